@@ -1,0 +1,1 @@
+//! Ignition documents: parsing, validation, merging and file contents.

@@ -1,0 +1,1 @@
+//! Applies a rendered config to a systemd host.

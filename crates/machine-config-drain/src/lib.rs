@@ -1,0 +1,1 @@
+//! Cordons and drains nodes when their agent asks.

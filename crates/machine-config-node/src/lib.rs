@@ -1,0 +1,1 @@
+//! Moves a pool's nodes to its rendered config, within the budget.

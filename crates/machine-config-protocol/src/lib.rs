@@ -1,0 +1,1 @@
+//! What the machine config controllers and agent agree on.

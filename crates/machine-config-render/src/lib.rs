@@ -1,0 +1,1 @@
+//! Merges each pool's MachineConfigs into one rendered config.

@@ -1,0 +1,1 @@
+//! What every Windlass controller runs on.

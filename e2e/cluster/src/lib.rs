@@ -1,0 +1,1 @@
+//! Starts real Kubernetes clusters for tests, benchmarks and the demo.

@@ -1,0 +1,1 @@
+//! Tests against real clusters, their stand-ins, and the benchmarks.
