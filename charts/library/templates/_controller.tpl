@@ -1,0 +1,59 @@
+{{/*
+A leader-elected controller: its Deployment, its PodDisruptionBudget and the rights to its two Leases.
+Takes a dict: `root`, and `upstreamLease`, the name of the replaced operator's lock.
+*/}}
+{{- define "windlass.controller" -}}
+{{- $upstreamLease := .upstreamLease -}}
+{{- with .root -}}
+{{- $election := .Values.leaderElection -}}
+{{- $lease := $election.leaseName | default (printf "windlass-%s" .Chart.Name) -}}
+{{- $args := list
+  (printf "--leader-elect-resource-name=%s" $lease)
+  (printf "--leader-elect-resource-namespace=%s" .Release.Namespace)
+  (printf "--resourcelock-namespace=%s" $election.upstreamNamespace) -}}
+apiVersion: apps/v1
+kind: Deployment
+{{ include "windlass.metadata" . }}
+spec:
+  replicas: {{ .Values.replicas }}
+  selector:
+    matchLabels: {{- include "windlass.selectorLabels" . | nindent 6 }}
+  template:
+    {{- include "windlass.podMetadata" . | nindent 4 }}
+    spec:
+      serviceAccountName: {{ include "windlass.name" . }}
+      {{- include "windlass.placement" . | nindent 6 }}
+      # Only a preference: an evicted replica that found no node would hold up the next drain.
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "windlass.selectorLabels" . | nindent 14 }}
+      containers:
+        - {{ include "windlass.container" (dict "root" . "args" $args) | indent 10 | trim }}
+          {{- include "windlass.restricted" . | nindent 10 }}
+          # Heap profiles pass through a temporary file.
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - name: tmp
+          emptyDir: {sizeLimit: 64Mi}
+{{- if .Values.podDisruptionBudget.enabled }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+{{ include "windlass.metadata" . }}
+spec:
+  # Neither a lone replica nor a broken one can block a drain.
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {{- include "windlass.selectorLabels" . | nindent 6 }}
+{{- end }}
+---
+{{ include "windlass.leaseRole" (dict "root" . "namespace" .Release.Namespace "name" $lease) }}
+---
+{{ include "windlass.leaseRole" (dict "root" . "namespace" $election.upstreamNamespace "name" $upstreamLease) }}
+{{- end -}}
+{{- end }}

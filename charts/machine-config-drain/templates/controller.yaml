@@ -1,0 +1,1 @@
+{{ include "windlass.controller" (dict "root" . "upstreamLease" "machine-config-controller") }}

@@ -1,0 +1,10 @@
+{{ include "windlass.rbac" . }}
+  - apiGroups: [machineconfiguration.openshift.io]
+    resources: [machineconfigpools]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [machineconfiguration.openshift.io]
+    resources: [machineconfigpools/status]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [get, list, watch, patch]

@@ -1,0 +1,13 @@
+{{ include "windlass.rbac" . }}
+  - apiGroups: [machineconfiguration.openshift.io]
+    resources: [machineconfigs]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [machineconfiguration.openshift.io]
+    resources: [machineconfigpools]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [machineconfiguration.openshift.io]
+    resources: [machineconfigpools/status]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [get, list, watch]

@@ -1,0 +1,210 @@
+//! etcd and kube-apiserver: alone on loopback as a [`ControlPlane`], and as the core of the lab.
+
+use std::fs::{self, DirBuilder};
+use std::net::{Ipv4Addr, TcpListener};
+use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use serde_json::json;
+
+use crate::process::{Daemon, Process, Run, tail};
+use crate::programs::{Programs, cache};
+use crate::wait;
+
+/// A real etcd and kube-apiserver on free loopback ports. Needs no root, and stops when dropped.
+///
+/// RBAC is on. No controller manager runs, so nothing collects garbage, and pods need no ServiceAccount.
+pub struct ControlPlane {
+    server: ApiServer,
+    _folder: Scratch,
+}
+
+impl ControlPlane {
+    pub fn start() -> Result<Self> {
+        Self::start_with(&[])
+    }
+
+    /// Starts one with more flags for kube-apiserver.
+    pub fn start_with(flags: &[&str]) -> Result<Self> {
+        let programs = Programs::fetch()?;
+        let folder = Scratch::create()?;
+        let server = ApiServer::on_loopback(&programs, &folder.0, flags, false)?;
+        Ok(Self { server, _folder: folder })
+    }
+
+    /// Starts one that outlives this process, until [`stop_kept`](Self::stop_kept). Returns its kubeconfig.
+    pub fn keep(name: &str) -> Result<PathBuf> {
+        let folder = kept_folder(name)?;
+        if Process::recorded(&folder.join("kube-apiserver.pid")).is_none() {
+            Self::stop_kept(name)?;
+            DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+            std::mem::forget(ApiServer::on_loopback(&Programs::fetch()?, &folder, &[], true)?);
+        }
+        Ok(folder.join("kubeconfig"))
+    }
+
+    /// Stops the one kept under `name`, if any.
+    pub fn stop_kept(name: &str) -> Result<()> {
+        remove(&kept_folder(name)?)
+    }
+
+    /// A kubeconfig for a member of `system:masters`.
+    pub fn kubeconfig(&self) -> &Path {
+        &self.server.kubeconfig
+    }
+
+    /// The ends of both programs' logs.
+    pub fn logs(&self) -> String {
+        logs(&self.server.folder)
+    }
+}
+
+fn kept_folder(name: &str) -> Result<PathBuf> {
+    crate::check_name(name)?;
+    Ok(cache()?.join("api-servers").join(name))
+}
+
+fn logs(folder: &Path) -> String {
+    tail(&folder.join("etcd.log"), 10) + &tail(&folder.join("kube-apiserver.log"), 20)
+}
+
+/// Stops the programs recorded in `folder` and deletes it.
+fn remove(folder: &Path) -> Result<()> {
+    for record in ["kube-apiserver.pid", "etcd.pid"] {
+        Process::recorded(&folder.join(record)).map_or(Ok(()), Process::kill)?;
+    }
+    if folder.exists() {
+        fs::remove_dir_all(folder)?;
+    }
+    Ok(())
+}
+
+/// The folder of one [`ControlPlane`], named after the process that owns it.
+struct Scratch(PathBuf);
+
+impl Scratch {
+    /// Also clears away what killed owners left.
+    fn create() -> Result<Self> {
+        let all = cache()?.join("scratch");
+        DirBuilder::new().recursive(true).mode(0o700).create(&all)?;
+        for entry in fs::read_dir(&all)?.flatten() {
+            let name = entry.file_name();
+            if name.to_string_lossy().split_once('-').is_some_and(|(owner, _)| Process::find(owner).is_none()) {
+                // Another process may be clearing the same folder.
+                remove(&entry.path()).ok();
+            }
+        }
+        let prefix = format!("{}-", Process::current()?.id);
+        Ok(Self(tempfile::Builder::new().prefix(&prefix).tempdir_in(all)?.keep()))
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        fs::remove_dir_all(&self.0).ok();
+    }
+}
+
+/// A running kube-apiserver with its etcd.
+pub(crate) struct ApiServer {
+    pub folder: PathBuf,
+    pub kubeconfig: PathBuf,
+    daemons: [Daemon; 2],
+}
+
+impl ApiServer {
+    fn on_loopback(programs: &Programs, folder: &Path, more: &[&str], detach: bool) -> Result<Self> {
+        let flags = ["--disable-admission-plugins=ServiceAccount", "--endpoint-reconciler-type=none"];
+        Self::start(programs, folder, Ipv4Addr::LOCALHOST, &[&flags, more].concat(), detach)
+    }
+
+    /// Returns once the server is ready. With `detach`, a terminal's Ctrl-C does not reach it.
+    pub fn start(programs: &Programs, folder: &Path, address: Ipv4Addr, flags: &[&str], detach: bool) -> Result<Self> {
+        let openssl = || programs.command("openssl");
+        let token = openssl().args(["rand", "-hex", "16"]).read()?.trim().to_owned();
+        fs::write(folder.join("tokens.csv"), format!("{token},admin,admin,system:masters\n"))?;
+        fs::write(folder.join("service-accounts.key"), openssl().args(["genrsa", "2048"]).read()?)?;
+
+        let [client_port, peer_port, port] = free_ports()?;
+        let [clients, peers] = [client_port, peer_port].map(|port| format!("http://127.0.0.1:{port}"));
+        let mut etcd = programs.command("etcd");
+        etcd.args(["--data-dir=etcd", "--unsafe-no-fsync", "--quota-backend-bytes=4000000000"])
+            .args(["--listen-client-urls", &clients, "--advertise-client-urls", &clients])
+            .args(["--listen-peer-urls", &peers]);
+        let mut apiserver = programs.command("kube-apiserver");
+        apiserver
+            .arg(format!("--etcd-servers={clients}"))
+            .args([format!("--bind-address={address}"), format!("--advertise-address={address}")])
+            .arg(format!("--secure-port={port}"))
+            .args(APISERVER_FLAGS)
+            .args(flags);
+
+        let launch = |name: &str, mut command: Command| -> Result<Daemon> {
+            if detach {
+                command.process_group(0);
+            }
+            let daemon = Daemon::start(command.current_dir(folder), &folder.join(format!("{name}.log")))?;
+            if let Some(process) = Process::find(daemon.0.id()) {
+                process.record(&folder.join(format!("{name}.pid")))?;
+            }
+            Ok(daemon)
+        };
+        let etcd = launch("etcd", etcd)?;
+        let daemons = [launch("kube-apiserver", apiserver)?, etcd];
+        let mut server = Self { folder: folder.to_owned(), kubeconfig: folder.join("kubeconfig"), daemons };
+        server.await_ready(programs, &format!("https://{address}:{port}"), &token)?;
+        Ok(server)
+    }
+
+    fn await_ready(&mut self, programs: &Programs, url: &str, token: &str) -> Result<()> {
+        let config = json!({
+            "apiVersion": "v1",
+            "kind": "Config",
+            "clusters": [{"name": "windlass", "cluster": {
+                "server": url,
+                "certificate-authority": self.folder.join("certs/apiserver.crt"),
+            }}],
+            "users": [{"name": "admin", "user": {"token": token}}],
+            "contexts": [{"name": "windlass", "context": {"cluster": "windlass", "user": "admin"}}],
+            "current-context": "windlass",
+        });
+        fs::write(&self.kubeconfig, config.to_string())?;
+        let kubectl = |args: &[&str]| programs.command("kubectl").env("KUBECONFIG", &self.kubeconfig).args(args).read();
+
+        wait::until("kube-apiserver", Duration::from_secs(180), || {
+            for daemon in &mut self.daemons {
+                if let Some(status) = daemon.0.try_wait()? {
+                    bail!("the control plane stopped ({status}):\n{}", logs(&self.folder));
+                }
+            }
+            Ok(kubectl(&["get", "--raw=/readyz"]).ok())
+        })?;
+        // With the certificate inside it, the file can be copied anywhere.
+        let flat = kubectl(&["config", "view", "--flatten", "--output=json"])?;
+        fs::write(&self.kubeconfig, flat).context("cannot write the kubeconfig")
+    }
+}
+
+const APISERVER_FLAGS: [&str; 10] = [
+    "--cert-dir=certs",
+    "--token-auth-file=tokens.csv",
+    "--authorization-mode=RBAC",
+    "--allow-privileged",
+    "--service-cluster-ip-range=10.96.0.0/16",
+    "--service-account-issuer=https://kubernetes.default.svc",
+    "--service-account-key-file=service-accounts.key",
+    "--service-account-signing-key-file=service-accounts.key",
+    "--kubelet-preferred-address-types=InternalIP",
+    // This etcd is too old for streaming lists. Refused, clients fall back to plain ones; accepted, they hang.
+    "--feature-gates=WatchList=false",
+];
+
+fn free_ports() -> Result<[u16; 3]> {
+    let bind = || TcpListener::bind((Ipv4Addr::LOCALHOST, 0));
+    let (a, b, c) = (bind()?, bind()?, bind()?);
+    Ok([a.local_addr()?.port(), b.local_addr()?.port(), c.local_addr()?.port()])
+}
