@@ -1,1 +1,28 @@
-//! The custom resource types that Windlass serves.
+//! The custom resource types that Windlass serves, for use with [`kube`]. Nothing here does I/O.
+//!
+//! | Feature | Module | API group |
+//! |---|---|---|
+//! | `machine-config` | `machine_config` | `machineconfiguration.openshift.io` |
+//! | `openshift-operator` | `openshift_operator` | `operator.openshift.io` |
+//! | `schema` | | Makes `CustomResourceExt::crd` include each kind's OpenAPI schema. |
+//!
+//! No feature is on by default. As with any library built on [`k8s_openapi`], your program chooses the
+//! Kubernetes version by enabling one of that crate's version features.
+//!
+//! # Compatibility
+//!
+//! The types follow the wire format, which grows by optional fields and new values.
+//!
+//! - Any release may add a field. Build values with `..Default::default()` and match them with `..`.
+//! - A value from a newer server never fails to decode: enumerations are strings, or have an `Other` variant.
+//! - Unknown fields are dropped when decoding, so change objects with patches and do not replace them.
+
+#![warn(missing_docs)]
+
+#[cfg(feature = "machine-config")]
+pub mod machine_config;
+#[cfg(feature = "openshift-operator")]
+pub mod openshift_operator;
+
+#[cfg(all(feature = "schema", any(feature = "machine-config", feature = "openshift-operator")))]
+mod schema;

@@ -1,0 +1,70 @@
+//! Schemas for the Kubernetes types that our kinds embed.
+//!
+//! k8s-openapi has its own, but only behind a feature that compiles one for every type in Kubernetes.
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+
+macro_rules! fixed_schema {
+    ($name:ident, $schema:tt) => {
+        #[allow(dead_code, reason = "each API group uses only some")]
+        pub struct $name;
+
+        impl JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut SchemaGenerator) -> Schema {
+                json_schema!($schema)
+            }
+        }
+    };
+}
+
+fixed_schema!(AnyObject, { "type": "object", "x-kubernetes-preserve-unknown-fields": true });
+
+fixed_schema!(IntOrString, { "x-kubernetes-int-or-string": true });
+
+fixed_schema!(Time, { "type": "string", "format": "date-time" });
+
+fixed_schema!(LabelSelector, {
+    "type": "object",
+    "x-kubernetes-map-type": "atomic",
+    "properties": {
+        "matchLabels": {
+            "description": "Labels that must be present with these values.",
+            "type": "object",
+            "additionalProperties": { "type": "string" },
+        },
+        "matchExpressions": {
+            "description": "Further requirements, all of which must hold.",
+            "type": "array",
+            "items": {
+                "type": "object",
+                "required": ["key", "operator"],
+                "properties": {
+                    "key": { "description": "The label to test.", "type": "string" },
+                    "operator": { "description": "In, NotIn, Exists or DoesNotExist.", "type": "string" },
+                    "values": {
+                        "description": "The values for In and NotIn.",
+                        "type": "array",
+                        "items": { "type": "string" },
+                    },
+                },
+            },
+        },
+    },
+});
+
+fixed_schema!(Condition, {
+    "type": "object",
+    "required": ["lastTransitionTime", "message", "reason", "status", "type"],
+    "properties": {
+        "type": { "description": "What the condition is about.", "type": "string", "maxLength": 316 },
+        "status": { "description": "Whether it holds.", "type": "string", "enum": ["True", "False", "Unknown"] },
+        "reason": { "description": "The cause, as one word.", "type": "string", "minLength": 1, "maxLength": 1024 },
+        "message": { "description": "The cause, for people.", "type": "string", "maxLength": 32768 },
+        "lastTransitionTime": { "description": "When the status last flipped.", "type": "string", "format": "date-time" },
+        "observedGeneration": { "description": "The generation that was judged.", "type": "integer", "format": "int64", "minimum": 0 },
+    },
+});
