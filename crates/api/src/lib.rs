@@ -18,6 +18,7 @@
 //! - Unknown fields are dropped when decoding, so change objects with patches and do not replace them.
 
 #![warn(missing_docs)]
+#![allow(clippy::duplicated_attributes, reason = "printer columns repeat their types")]
 
 #[cfg(feature = "machine-config")]
 pub mod machine_config;
