@@ -1,1 +1,94 @@
-//! What every Windlass controller runs on.
+//! What every Windlass controller runs on. It knows no controller.
+//!
+//! A binary is a [`Program`]: flags, CRDs, and a `start` that opens [`Cache`]s and hands
+//! [`Controller`]s to the [`Runtime`]. A controller **observes**, then **plans** as a pure function,
+//! and the runtime **applies** the [`Plan`]. Controllers hold no client that can write, so the
+//! leadership fence and `--dry-run` cover every effect.
+//!
+//! ```no_run
+//! use std::{convert::Infallible, sync::Arc};
+//!
+//! use k8s_openapi::api::core::v1::ConfigMap;
+//! use windlass_runtime::{Controller, Object, Patch, Plan, Program, Runtime, Timestamp, View};
+//!
+//! /// All that is kept in memory of each ConfigMap.
+//! #[derive(PartialEq, serde::Deserialize)]
+//! struct Settings {
+//!     immutable: Option<bool>,
+//! }
+//!
+//! impl View for Settings {
+//!     type Of = ConfigMap;
+//! }
+//!
+//! #[derive(clap::Args)]
+//! struct Freezer {}
+//!
+//! impl Controller for Freezer {
+//!     const NAME: &str = "freezer";
+//!     type Subject = Settings;
+//!     type Observed = Arc<Object<Settings>>;
+//!     type Call = Infallible;
+//!     type Error = Infallible;
+//!
+//!     async fn observe(&self, settings: Arc<Object<Settings>>) -> Result<Self::Observed, Infallible> {
+//!         Ok(settings)
+//!     }
+//!
+//!     fn plan(&self, settings: &Self::Observed, _now: Timestamp) -> Plan {
+//!         let mut plan = Plan::new();
+//!         if settings.immutable != Some(true) {
+//!             plan.write(Patch::new(settings).set(&["immutable"], true));
+//!         }
+//!         plan
+//!     }
+//!
+//!     async fn call(&self, call: &Infallible) -> Result<(), Infallible> {
+//!         match *call {}
+//!     }
+//! }
+//!
+//! impl Program for Freezer {
+//!     const NAME: &str = "freezer";
+//!     const ABOUT: &str = "Makes ConfigMaps immutable";
+//!
+//!     fn start(self, runtime: &Runtime) -> anyhow::Result<()> {
+//!         runtime.run(&runtime.watch::<Settings>().selected().start(), self);
+//!         Ok(())
+//!     }
+//! }
+//!
+//! fn main() -> std::process::ExitCode {
+//!     windlass_runtime::main::<Freezer>()
+//! }
+//! ```
+
+mod apply;
+mod cache;
+mod client;
+mod controller;
+mod election;
+mod flags;
+mod install;
+mod object;
+mod plan;
+mod program;
+mod queue;
+mod runtime;
+mod selector;
+mod telemetry;
+mod worker;
+
+pub use cache::{Cache, Change, Index, Reader, Watch};
+pub use client::ApiError;
+pub use controller::Controller;
+pub use election::{Lock, LockKind, Timings};
+pub use flags::{UpstreamFlags, parse_duration};
+pub use jiff::{SignedDuration, Timestamp};
+pub use object::{Key, Kind, Object, ObjectRef, Undecodable, View};
+pub use plan::{Event, Patch, Plan, Step, Wait, WaitedOn, Write};
+pub use program::{Program, main};
+pub use prometheus_client;
+pub use queue::Queue;
+pub use runtime::Runtime;
+pub use selector::{Labels, Selector, SelectorError};

@@ -1,0 +1,127 @@
+//! Carries out writes and Events, behind the fence and `--dry-run`.
+
+use std::{
+    collections::HashMap,
+    hash::{BuildHasher, RandomState},
+    time::Duration,
+};
+
+use futures::StreamExt;
+use http::StatusCode;
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use tokio::time::Instant;
+
+use crate::{ApiError, Event, ObjectRef, Reader, Write, client::Client, election::Gate};
+
+/// Writes in flight for one step.
+const CONCURRENCY: usize = 16;
+const EVENT_SILENCE: Duration = Duration::from_secs(600);
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot {verb} {target}: {cause}")]
+pub(crate) struct WriteError {
+    verb: &'static str,
+    pub target: ObjectRef,
+    pub cause: ApiError,
+}
+
+impl WriteError {
+    /// The plan was made from an old view, which is routine and mends itself.
+    pub fn is_stale(&self) -> bool {
+        self.cause.is(StatusCode::CONFLICT) || (self.verb == "patch" && self.cause.is(StatusCode::NOT_FOUND))
+    }
+}
+
+pub(crate) struct Applier {
+    pub program: &'static str,
+    pub instance: String,
+    pub client: Client,
+    pub reader: Reader,
+    pub gate: Gate,
+    pub dry_run: bool,
+    pub recent_events: Mutex<RecentEvents>,
+}
+
+impl Applier {
+    /// Tries every write, and returns the failures.
+    pub async fn write_all(&self, subject: &ObjectRef, writes: Vec<Write>) -> Vec<WriteError> {
+        let attempts = futures::stream::iter(writes).map(|write| async move {
+            let cause = self.write(subject, &write).await.err()?;
+            Some(WriteError { verb: write.verb(), target: write.target().clone(), cause })
+        });
+        attempts.buffer_unordered(CONCURRENCY).filter_map(std::future::ready).collect().await
+    }
+
+    async fn write(&self, subject: &ObjectRef, write: &Write) -> Result<(), ApiError> {
+        if self.dry_run {
+            tracing::info!("dry run: would {write}");
+            return Ok(());
+        }
+        tracing::debug!("{write}");
+        let (request, allowed) = (write.to_request()?, || self.gate.is_open());
+        let is_gone = |error: &ApiError| error.is(StatusCode::NOT_FOUND);
+        match write {
+            Write::Create { .. } | Write::Patch(_) => {
+                let reply = self.client.send_patiently(request, allowed).await?;
+                self.reader.learn(&write.target().kind, &String::from_utf8_lossy(&reply))
+            }
+            Write::Delete { .. } => match self.client.send_patiently(request, allowed).await {
+                Err(error) if !is_gone(&error) => Err(error),
+                _ => Ok(()),
+            },
+            // Here 429 is a budget's answer. 403 comes from a terminating namespace or from a webhook.
+            Write::Evict { target } => match self.client.send_if(request, allowed).await {
+                Err(ApiError::Status { code: 403 | 429, message, .. }) => {
+                    let refused = Event::warning("EvictionRefused", format!("{target}: {message}"));
+                    self.publish(subject, &refused).await;
+                    Ok(())
+                }
+                Err(error) if !is_gone(&error) => Err(error),
+                _ => Ok(()),
+            },
+        }
+    }
+
+    pub async fn publish(&self, subject: &ObjectRef, event: &Event) {
+        let about = event.about.as_ref().unwrap_or(subject);
+        if !self.recent_events.lock().admit(about, event) {
+            return;
+        }
+        if self.dry_run {
+            return tracing::info!("dry run: would publish {event}");
+        }
+        match event.warning {
+            true => tracing::warn!(reason = event.reason, "{}", event.message),
+            false => tracing::info!(reason = event.reason, "{}", event.message),
+        }
+        let write = event.to_write(about, self.program, &self.instance, Timestamp::now());
+        let send = async { self.client.send_if(write.to_request()?, || self.gate.is_open()).await };
+        if let Err(error) = send.await {
+            tracing::warn!(%error, "cannot publish the Event");
+        }
+    }
+}
+
+/// Lets a plan state a lasting fact on every pass without flooding the API.
+#[derive(Default)]
+pub(crate) struct RecentEvents {
+    hasher: RandomState,
+    published: HashMap<u64, Instant>,
+}
+
+impl RecentEvents {
+    fn admit(&mut self, about: &ObjectRef, event: &Event) -> bool {
+        // Sweeping only when full keeps the cost for each Event constant.
+        if self.published.len() == self.published.capacity() {
+            self.published.retain(|_, at| at.elapsed() < EVENT_SILENCE);
+            self.published.reserve(self.published.len());
+        }
+        let digest = self.hasher.hash_one((&about.uid, event.reason, &event.message));
+        let fresh = self.published.get(&digest).is_none_or(|at| at.elapsed() >= EVENT_SILENCE);
+        if fresh {
+            self.published.insert(digest, Instant::now());
+        }
+        fresh
+    }
+}

@@ -1,0 +1,188 @@
+//! Lists, then watches, one collection for ever.
+//!
+//! kube's watcher hides the version of a list, which a store needs to tell its own newer writes from
+//! objects that vanished. This one also hands over raw JSON, so it is compiled once for all views.
+
+use std::{sync::Arc, time::Duration};
+
+use futures::TryStreamExt;
+use http::StatusCode;
+use http_body_util::BodyExt;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ListMeta;
+use kube::api::{ListParams, WatchParams};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use tokio::io::AsyncBufReadExt;
+use tokio_util::io::StreamReader;
+
+use super::store::Sink;
+use crate::{ApiError, Kind, Selector, client::Client, object::Header, queue::backoff};
+
+/// Small pages bound the memory that a list takes.
+const PAGE_SIZE: u32 = 100;
+/// The server ends a watch after this. One that stays open much longer has gone silent.
+const WATCH_SECONDS: std::ops::Range<u32> = 50..70;
+const SILENCE: Duration = Duration::from_secs(80);
+/// How often to look for an optional kind that is not installed.
+const ABSENT_RECHECK: Duration = Duration::from_secs(15);
+
+/// Which objects a cache holds.
+#[derive(Clone)]
+pub(super) struct Source {
+    pub kind: Kind,
+    pub metadata_only: bool,
+    pub labels: Selector,
+    pub fields: Option<String>,
+    pub optional: bool,
+}
+
+#[derive(Deserialize)]
+struct Page<'a> {
+    metadata: ListMeta,
+    #[serde(borrow)]
+    items: Option<Vec<&'a RawValue>>,
+}
+
+#[derive(Deserialize)]
+struct WatchEvent<'a> {
+    r#type: &'a str,
+    #[serde(borrow)]
+    object: &'a RawValue,
+}
+
+impl Source {
+    fn label_query(&self) -> Option<String> {
+        (!self.labels.selects_all()).then(|| self.labels.to_string())
+    }
+
+    /// Reads the server's present state, and returns its version.
+    pub async fn list(
+        &self,
+        client: &Client,
+        namespace: Option<&str>,
+        mut each: impl FnMut(&Header, &str),
+    ) -> Result<u64, ApiError> {
+        let collection = self.kind.collection(namespace);
+        let mut params = ListParams {
+            label_selector: self.label_query(),
+            field_selector: self.fields.clone(),
+            limit: Some(PAGE_SIZE),
+            ..ListParams::default()
+        };
+        loop {
+            let request =
+                if self.metadata_only { collection.list_metadata(&params) } else { collection.list(&params) };
+            let body = client.send_patiently(request?, || true).await?;
+            let page: Page = serde_json::from_slice(&body)?;
+            for item in page.items.into_iter().flatten() {
+                each(&Header::read(item.get())?, item.get());
+            }
+            params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
+            if params.continue_token.is_none() {
+                return Ok(serde_json::from_str(&page.metadata.resource_version.unwrap_or_default())?);
+            }
+        }
+    }
+}
+
+pub(super) struct Follower {
+    pub client: Client,
+    pub source: Source,
+    pub namespace: Option<Arc<str>>,
+    pub sink: Arc<dyn Sink>,
+}
+
+impl Follower {
+    pub async fn run(self) {
+        let mut relists = self.sink.relists();
+        loop {
+            let round = *relists.borrow_and_update();
+            tokio::select! {
+                () = self.follow(round) => {}
+                _ = relists.changed() => {}
+            }
+        }
+    }
+
+    async fn follow(&self, round: u64) {
+        let (mut version, mut failures) = (None, 0);
+        loop {
+            let result = match &mut version {
+                Some(version) => self.watch(version).await.map(|()| failures = 0),
+                None => self.relist(round).await.map(|listed| version = Some(listed)),
+            };
+            let Err(error) = result else { continue };
+            let kind = self.source.kind.name();
+            let mut delay = backoff(Duration::from_millis(100), failures, Duration::from_secs(10));
+            if error.is(StatusCode::NOT_FOUND) && self.source.optional {
+                self.sink.begin_list(&self.namespace);
+                self.sink.end_list(&self.namespace, 0, round);
+                delay = ABSENT_RECHECK;
+            } else if error.is(StatusCode::NOT_FOUND) {
+                tracing::warn!(kind, "the API server does not serve this kind; install its CRD");
+            } else if error.is(StatusCode::GONE) {
+                tracing::debug!(kind, "the watch fell behind; listing again");
+            } else {
+                tracing::warn!(kind, %error, "cannot watch");
+            }
+            // After a broken connection the watch resumes. A refusal may be about its version.
+            if !matches!(error, ApiError::NoAnswer(_)) && !error.is(StatusCode::TOO_MANY_REQUESTS) {
+                version = None;
+            }
+            failures += 1;
+            tokio::time::sleep(delay.mul_f64(1.0 + fastrand::f64() / 4.0)).await;
+        }
+    }
+
+    async fn relist(&self, round: u64) -> Result<u64, ApiError> {
+        self.sink.begin_list(&self.namespace);
+        let each = |header: &Header, json: &str| self.sink.listed(&self.namespace, header, json);
+        let version = self.source.list(&self.client, self.namespace.as_deref(), each).await?;
+        self.sink.end_list(&self.namespace, version, round);
+        Ok(version)
+    }
+
+    /// Follows events until the server ends the watch.
+    async fn watch(&self, version: &mut u64) -> Result<(), ApiError> {
+        let source = &self.source;
+        let params = WatchParams {
+            label_selector: source.label_query(),
+            field_selector: source.fields.clone(),
+            timeout: Some(fastrand::u32(WATCH_SECONDS)),
+            ..WatchParams::default()
+        };
+        let (collection, from) = (source.kind.collection(self.namespace.as_deref()), version.to_string());
+        let request = match source.metadata_only {
+            true => collection.watch_metadata(&params, &from)?,
+            false => collection.watch(&params, &from)?,
+        };
+        let events = async {
+            let body = self.client.open(request).await?.into_data_stream().map_err(std::io::Error::other);
+            let mut lines = StreamReader::new(body).lines();
+            while let Some(line) =
+                lines.next_line().await.map_err(|error| ApiError::NoAnswer(error.to_string()))?
+            {
+                *version = self.take(&line)?;
+            }
+            Ok(())
+        };
+        tokio::time::timeout(SILENCE, events)
+            .await
+            .map_err(|_| ApiError::NoAnswer("the watch went silent".into()))?
+    }
+
+    fn take(&self, line: &str) -> Result<u64, ApiError> {
+        let event: WatchEvent = serde_json::from_str(line)?;
+        let json = event.object.get();
+        if event.r#type == "ERROR" {
+            return Err(ApiError::from_status(serde_json::from_str(json)?, None));
+        }
+        let header = Header::read(json)?;
+        match event.r#type {
+            "ADDED" | "MODIFIED" => self.sink.watched(&self.namespace, &header, Some(json)),
+            "DELETED" => self.sink.watched(&self.namespace, &header, None),
+            _ => {}
+        }
+        Ok(header.version())
+    }
+}

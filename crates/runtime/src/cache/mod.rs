@@ -1,0 +1,321 @@
+//! Reading the cluster: caches of small views that follow a watch, and direct reads.
+//!
+//! A cache may lag behind other writers, but shows this process's own writes as soon as they return.
+
+mod follow;
+mod store;
+
+use std::sync::{Arc, Weak};
+
+use http::StatusCode;
+use kube::api::GetParams;
+use parking_lot::Mutex;
+use tokio::task::JoinSet;
+
+use self::{
+    follow::{Follower, Source},
+    store::{IndexTable, Scope, Sink, Store},
+};
+use crate::{
+    ApiError, Key, Kind, Object, ObjectRef, Selector, Undecodable, View, client::Client, object::Header,
+};
+
+/// The views of one kind, kept current until the last clone is dropped.
+pub struct Cache<V> {
+    store: Arc<Store<V>>,
+    followers: Arc<JoinSet<()>>,
+}
+
+impl<V> Clone for Cache<V> {
+    fn clone(&self) -> Self {
+        Self { store: self.store.clone(), followers: self.followers.clone() }
+    }
+}
+
+/// A difference in a view. An object that is absent or undecodable has none.
+pub struct Change<V> {
+    pub key: Key,
+    pub old: Option<Arc<Object<V>>>,
+    pub new: Option<Arc<Object<V>>>,
+}
+
+impl<V> Change<V> {
+    /// The object before and after, so that a handler also wakes what it left.
+    pub fn sides(&self) -> impl Iterator<Item = &Object<V>> {
+        self.old.as_deref().into_iter().chain(self.new.as_deref())
+    }
+}
+
+impl<V: View> Cache<V> {
+    pub fn get(&self, key: impl Into<Key>) -> Option<Arc<Object<V>>> {
+        self.store.contents.read().objects.get(&key.into()).cloned()
+    }
+
+    /// In key order.
+    pub fn all(&self) -> Vec<Arc<Object<V>>> {
+        self.store.contents.read().objects.values().cloned().collect()
+    }
+
+    /// Objects that exist but do not fit the view. Code that acts on an absence must look here too.
+    pub fn undecodable(&self) -> Vec<Arc<Undecodable>> {
+        self.store.contents.read().undecodable.values().cloned().collect()
+    }
+
+    /// Files each object under its `terms`.
+    pub fn index(&self, terms: impl Fn(&Object<V>) -> Vec<String> + Send + Sync + 'static) -> Index<V> {
+        let mut contents = self.store.contents.write();
+        let mut table = IndexTable::new(Box::new(terms));
+        contents.objects.values().for_each(|object| table.insert(object));
+        contents.indexes.push(table);
+        Index { cache: self.clone(), position: contents.indexes.len() - 1 }
+    }
+
+    /// Calls `handler` after each change, including those that only a fresh list reveals, but not for
+    /// the first list. It runs on the watch's task, so it should only look things up and enqueue.
+    pub fn on_change(&self, handler: impl Fn(&Change<V>) + Send + Sync + 'static) {
+        self.store.handlers.write().push(Box::new(handler));
+    }
+
+    /// Waits for the first list. The runtime does this for caches opened in `Program::start`.
+    pub async fn synced(&self) {
+        self.store.progress().synced().await;
+    }
+
+    pub(crate) fn lookup(&self, key: &Key) -> Option<Result<Arc<Object<V>>, Arc<Undecodable>>> {
+        let contents = self.store.contents.read();
+        contents.objects.get(key).cloned().map(Ok).or_else(|| contents.undecodable.get(key).cloned().map(Err))
+    }
+
+    pub(crate) fn keys(&self) -> Vec<Key> {
+        let contents = self.store.contents.read();
+        contents.objects.keys().chain(contents.undecodable.keys()).cloned().collect()
+    }
+}
+
+/// Finds a cache's objects by a term, without a scan.
+pub struct Index<V> {
+    cache: Cache<V>,
+    position: usize,
+}
+
+impl<V> Clone for Index<V> {
+    fn clone(&self) -> Self {
+        Self { cache: self.cache.clone(), position: self.position }
+    }
+}
+
+impl<V> Index<V> {
+    /// In key order.
+    pub fn get(&self, term: &str) -> Vec<Arc<Object<V>>> {
+        let contents = self.cache.store.contents.read();
+        let keys = contents.indexes[self.position].keys.get(term).into_iter().flatten();
+        keys.filter_map(|key| contents.objects.get(key).cloned()).collect()
+    }
+
+    pub fn contains(&self, term: &str) -> bool {
+        self.cache.store.contents.read().indexes[self.position].keys.contains_key(term)
+    }
+}
+
+/// Says which objects to read. By default, all of the kind within `--namespace`.
+#[must_use]
+pub struct Watch<V> {
+    reader: Reader,
+    source: Source,
+    scopes: Vec<Scope>,
+    confirm: bool,
+    view: std::marker::PhantomData<V>,
+}
+
+impl<V: View> Watch<V> {
+    /// Only objects that match `--selector`.
+    pub fn selected(self) -> Self {
+        let selector = self.reader.shared.selector.clone();
+        self.labels(&selector)
+    }
+
+    pub fn labels(mut self, selector: &Selector) -> Self {
+        self.source.labels = self.source.labels.and(selector);
+        self
+    }
+
+    /// Only objects whose `field`, such as `spec.nodeName`, is `value`.
+    pub fn field(mut self, field: &str, value: &str) -> Self {
+        let value = value.replace('\\', r"\\").replace(',', r"\,").replace('=', r"\=");
+        let earlier = self.source.fields.map(|fields| fields + ",").unwrap_or_default();
+        self.source.fields = Some(format!("{earlier}{field}={value}"));
+        self
+    }
+
+    pub fn named(self, name: &str) -> Self {
+        self.field("metadata.name", name)
+    }
+
+    /// Overrides `--namespace`.
+    pub fn in_namespace(self, namespace: &str) -> Self {
+        Self { scopes: vec![Some(namespace.into())], ..self }
+    }
+
+    /// Overrides `--namespace`.
+    pub fn in_all_namespaces(self) -> Self {
+        Self { scopes: vec![None], ..self }
+    }
+
+    /// The kind need not be installed: the cache is empty until it is.
+    pub fn optional(mut self) -> Self {
+        self.source.optional = true;
+        self
+    }
+
+    /// Lists again before this replica first writes, so that it has seen all that its predecessor did.
+    /// For decisions that span objects, such as a budget, which no write precondition can guard.
+    pub fn confirmed_on_takeover(self) -> Self {
+        Self { confirm: true, ..self }
+    }
+
+    pub fn start(self) -> Cache<V> {
+        let Self { reader, source, scopes, confirm, .. } = self;
+        let store = Arc::new(Store::new(source.clone(), reader.shared.selector.clone(), &scopes));
+        let sink: Arc<dyn Sink> = store.clone();
+        let mut open = reader.shared.open.lock();
+        open.retain(|cache| cache.sink.strong_count() > 0);
+        open.push(OpenCache { sink: Arc::downgrade(&sink), confirm });
+        let mut followers = JoinSet::new();
+        for namespace in scopes {
+            let (client, source, sink) = (reader.client.clone(), source.clone(), sink.clone());
+            followers.spawn(Follower { client, source, namespace, sink }.run());
+        }
+        Cache { store, followers: Arc::new(followers) }
+    }
+
+    /// Reads the objects once, as they are now, and keeps nothing.
+    pub async fn list(self) -> Result<Vec<Arc<Object<V>>>, ApiError> {
+        let mut found = Vec::new();
+        for scope in &self.scopes {
+            let each = |header: &Header, json: &str| {
+                found.push(Object::decode(&self.source.kind, header, json, &self.reader.shared.selector));
+            };
+            self.source.list(&self.reader.client, scope.as_deref(), each).await?;
+        }
+        found.into_iter().map(|object| Ok(Arc::new(object?))).collect()
+    }
+}
+
+/// Read access to the cluster.
+#[derive(Clone)]
+pub struct Reader {
+    client: Client,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    namespaces: Vec<Scope>,
+    selector: Selector,
+    open: Mutex<Vec<OpenCache>>,
+}
+
+struct OpenCache {
+    sink: Weak<dyn Sink>,
+    confirm: bool,
+}
+
+impl Reader {
+    pub(crate) fn new(client: Client, namespaces: &[String], selector: Selector) -> Self {
+        let named = namespaces.iter().filter(|name| !name.is_empty());
+        let namespaces: std::collections::BTreeSet<_> =
+            named.map(|name| Some(name.as_str().into())).collect();
+        let shared = Shared { namespaces: Vec::from_iter(namespaces), selector, open: Mutex::default() };
+        Self { client, shared: Arc::new(shared) }
+    }
+
+    pub fn watch<V: View>(&self) -> Watch<V> {
+        let kind = Kind::of::<V::Of>();
+        let namespaces = &self.shared.namespaces;
+        let scopes =
+            if kind.is_namespaced() && !namespaces.is_empty() { namespaces.clone() } else { vec![None] };
+        let labels = Selector::default();
+        let source = Source { kind, metadata_only: V::METADATA_ONLY, labels, fields: None, optional: false };
+        Watch { reader: self.clone(), source, scopes, confirm: false, view: std::marker::PhantomData }
+    }
+
+    /// Reads one object as it is now.
+    pub async fn get<V: View>(&self, key: impl Into<Key>) -> Result<Option<Object<V>>, ApiError> {
+        let kind = Kind::of::<V::Of>();
+        let Some(json) = self.fetch(&kind, &key.into(), V::METADATA_ONLY).await? else { return Ok(None) };
+        Ok(Some(Object::decode(&kind, &Header::read(&json)?, &json, &self.shared.selector)?))
+    }
+
+    pub(crate) async fn fetch(
+        &self,
+        kind: &Kind,
+        key: &Key,
+        metadata: bool,
+    ) -> Result<Option<String>, ApiError> {
+        // A name that someone typed into an annotation must stay one path segment.
+        if key.name.is_empty() || key.name.starts_with('.') || key.name.contains(['/', '?', '#', '%', ' ']) {
+            return Ok(None);
+        }
+        let (collection, params) = (kind.collection(key.namespace.as_deref()), GetParams::default());
+        let request = match metadata {
+            true => collection.get_metadata(&key.name, &params)?,
+            false => collection.get(&key.name, &params)?,
+        };
+        match self.client.send_patiently(request, || true).await {
+            Ok(body) => Ok(Some(String::from_utf8_lossy(&body).into_owned())),
+            Err(error) if error.is(StatusCode::NOT_FOUND) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub(crate) fn selects(&self, labels: &crate::Labels) -> bool {
+        self.shared.selector.matches(labels)
+    }
+
+    fn sinks(&self, wanted: impl Fn(&OpenCache) -> bool) -> Vec<Arc<dyn Sink>> {
+        self.shared
+            .open
+            .lock()
+            .iter()
+            .filter(|cache| wanted(cache))
+            .filter_map(|cache| cache.sink.upgrade())
+            .collect()
+    }
+
+    fn sinks_of(&self, kind: &Kind) -> Vec<Arc<dyn Sink>> {
+        self.sinks(|_| true).into_iter().filter(|sink| sink.kind() == kind).collect()
+    }
+
+    /// Shows the caches an object that the server has just returned.
+    pub(crate) fn learn(&self, kind: &Kind, json: &str) -> Result<(), ApiError> {
+        let header = Header::read(json)?;
+        self.sinks_of(kind).iter().for_each(|sink| sink.learned(&header, json));
+        Ok(())
+    }
+
+    /// Brings the caches up to date on one object, after a write to it went wrong.
+    pub(crate) async fn refresh(&self, id: &ObjectRef) -> Result<(), ApiError> {
+        let sinks = self.sinks_of(&id.kind);
+        if sinks.is_empty() {
+            return Ok(());
+        }
+        match self.fetch(&id.kind, &id.key, false).await? {
+            Some(json) => self.learn(&id.kind, &json)?,
+            None => sinks.iter().for_each(|sink| sink.learned_gone(id)),
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn all_synced(&self) {
+        for sink in self.sinks(|_| true) {
+            sink.progress().synced().await;
+        }
+    }
+
+    /// Has the caches that asked for it list again, and waits for them.
+    pub(crate) async fn confirm(&self) {
+        for sink in self.sinks(|cache| cache.confirm) {
+            sink.progress().wanted.send_modify(|round| *round += 1);
+        }
+        self.all_synced().await;
+    }
+}

@@ -1,0 +1,47 @@
+//! The shape of every controller.
+
+use std::{fmt::Display, sync::Arc, time::Duration};
+
+use jiff::Timestamp;
+
+use crate::{Key, Object, Plan, View};
+
+/// Reconciles one kind. Passes over one subject never overlap.
+///
+/// An error means "try again": it is logged, shown as an Event on the subject, and retried with backoff.
+/// Waiting, and a spec that must change, are outcomes of [`plan`](Self::plan) and not errors.
+pub trait Controller: Send + Sync + 'static {
+    /// Its name in metrics, in `--controllers` and in the annotation that stores its wait.
+    const NAME: &'static str;
+    /// Retries start at 5 ms and double up to this.
+    const MAX_BACKOFF: Duration = Duration::from_secs(60);
+    /// A pass that takes longer is abandoned and retried.
+    const TIMEOUT: Duration = Duration::from_secs(600);
+
+    type Subject: View;
+    /// All that a decision needs.
+    type Observed: Send + Sync;
+    /// An effect outside the Kubernetes API. Its text is logged, so it must show no secret.
+    type Call: Display + Send + Sync;
+    type Error: std::error::Error + Send + Sync + 'static;
+
+    /// Reads caches and outside systems, and changes nothing.
+    fn observe(
+        &self,
+        subject: Arc<Object<Self::Subject>>,
+    ) -> impl Future<Output = Result<Self::Observed, Self::Error>> + Send;
+
+    /// Decides, from its arguments and the controller's settings alone.
+    fn plan(&self, observed: &Self::Observed, now: Timestamp) -> Plan<Self::Call>;
+
+    /// Makes one outside call. The runtime checks the fence first, and never calls this under `--dry-run`.
+    fn call(&self, call: &Self::Call) -> impl Future<Output = Result<(), Self::Error>> + Send;
+
+    /// Whether a change to a subject's view calls for a pass.
+    fn is_relevant(_old: &Self::Subject, _new: &Self::Subject) -> bool {
+        true
+    }
+
+    /// The subject is gone or out of scope: drop whatever is kept for it, such as metric series.
+    fn forget(&self, _subject: &Key) {}
+}

@@ -1,0 +1,110 @@
+//! Accepts the command line of the Go program that a binary replaces.
+
+use std::ffi::OsString;
+
+use clap::{Arg, ArgAction, ArgMatches, Command, builder::BoolishValueParser, parser::ValueSource};
+
+/// Every Go program that logs through klog takes these.
+const KLOG_OPTIONS: &[&str] = &[
+    "log_backtrace_at",
+    "log_dir",
+    "log_file",
+    "log_file_max_size",
+    "log-flush-frequency",
+    "stderrthreshold",
+    "vmodule",
+];
+const KLOG_SWITCHES: &[&str] =
+    &["add_dir_header", "alsologtostderr", "logtostderr", "one_output", "skip_headers", "skip_log_headers"];
+
+/// How upstream's command line maps to ours. Names have no dashes in front.
+#[derive(Clone, Copy, Debug)]
+pub struct UpstreamFlags {
+    /// The subcommand that runs upstream's controllers.
+    pub subcommand: Option<&'static str>,
+    /// Upstream's name, and the flag of ours that it means.
+    pub renamed: &'static [(&'static str, &'static str)],
+    /// Flags that take a value and have no meaning here. They draw a warning.
+    pub ignored: &'static [&'static str],
+    /// The same, for those that need no value.
+    pub ignored_switches: &'static [&'static str],
+}
+
+impl UpstreamFlags {
+    pub const NONE: Self = Self { subcommand: None, renamed: &[], ignored: &[], ignored_switches: &[] };
+
+    fn options(&self) -> impl Iterator<Item = &'static str> {
+        self.ignored.iter().chain(KLOG_OPTIONS).copied()
+    }
+
+    fn switches(&self) -> impl Iterator<Item = &'static str> {
+        self.ignored_switches.iter().chain(KLOG_SWITCHES).copied()
+    }
+
+    pub(crate) fn parse(
+        &self,
+        command: Command,
+        args: impl IntoIterator<Item = OsString>,
+    ) -> Result<ArgMatches, clap::Error> {
+        let command = command
+            .args(self.options().map(|name| Arg::new(name).long(name).hide(true)))
+            .args(self.switches().map(|name| Arg::new(name).long(name).hide(true).action(ArgAction::SetTrue)))
+            .args_override_self(true)
+            .mut_args(|arg| self.in_go_style(arg));
+        let args = self.normalise(&command, args);
+        command.try_get_matches_from(args)
+    }
+
+    /// The flags on the command line that did nothing.
+    pub(crate) fn ignored_in(&self, matches: &ArgMatches) -> Vec<&'static str> {
+        let given = |name: &&str| matches.value_source(name) == Some(ValueSource::CommandLine);
+        self.options().chain(self.switches()).filter(given).collect()
+    }
+
+    /// Adds upstream's names, and lets every switch take `=true` or `=false`.
+    fn in_go_style(&self, arg: Arg) -> Arg {
+        let theirs =
+            self.renamed.iter().filter(|(_, ours)| arg.get_long() == Some(ours)).map(|(theirs, _)| *theirs);
+        let arg = arg.clone().aliases(theirs);
+        if !matches!(arg.get_action(), ArgAction::SetTrue) {
+            return arg;
+        }
+        let arg = if arg.get_default_values().is_empty() { arg.default_value("false") } else { arg };
+        arg.action(ArgAction::Set)
+            .num_args(0..=1)
+            .require_equals(true)
+            .default_missing_value("true")
+            .value_parser(BoolishValueParser::new())
+            .value_name("BOOL")
+            .hide_possible_values(true)
+    }
+
+    /// Drops upstream's subcommand and doubles the dash of single-dash long flags, but leaves values alone.
+    fn normalise(&self, command: &Command, args: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
+        let find = |name: &str| {
+            let has_name = |arg: &&Arg| {
+                arg.get_long() == Some(name) || arg.get_all_aliases().is_some_and(|all| all.contains(&name))
+            };
+            command.get_arguments().find(has_name)
+        };
+        let mut args = args.into_iter();
+        let mut normal = Vec::from_iter(args.next());
+        while let Some(word) = args.next() {
+            let text = word.to_string_lossy();
+            let Some(flag) = text.strip_prefix("--").or_else(|| text.strip_prefix('-')) else {
+                normal.extend((self.subcommand != Some(&*text)).then(|| word.clone()));
+                continue;
+            };
+            let (name, has_value) = flag.split_once('=').map_or((flag, false), |(name, _)| (name, true));
+            let arg = find(name);
+            let is_long = arg.is_some() || ["help", "version"].contains(&name);
+            let mut spelled = OsString::from(if is_long && !text.starts_with("--") { "-" } else { "" });
+            spelled.push(&word);
+            normal.push(spelled);
+            if !has_value && arg.is_some_and(|arg| !arg.is_require_equals_set()) {
+                normal.extend(args.next());
+            }
+        }
+        normal
+    }
+}

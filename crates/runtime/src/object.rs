@@ -1,0 +1,251 @@
+//! Names for objects, and the small views that stand for them in memory.
+
+use std::{any::TypeId, borrow::Cow, collections::BTreeMap, fmt, ops::Deref, sync::Arc};
+
+use k8s_openapi::NamespaceResourceScope;
+use serde::{Deserialize, de::DeserializeOwned};
+
+use crate::{Labels, Selector, Wait};
+
+/// The part of an object that decisions need, deserialised straight from the API server's JSON.
+///
+/// Two equal views mean that nothing changed, so a field left out wakes no controller.
+pub trait View: DeserializeOwned + PartialEq + Send + Sync + 'static {
+    type Of: kube::Resource<DynamicType = (), Scope: 'static>;
+
+    /// Asks the server for `metadata` alone.
+    const METADATA_ONLY: bool = false;
+}
+
+/// A kind of object, and where the API serves it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Kind(Arc<KindNames>);
+
+#[derive(Debug, PartialEq, Eq)]
+struct KindNames {
+    api_version: String,
+    kind: String,
+    plural: String,
+    namespaced: bool,
+}
+
+impl Kind {
+    pub fn new(api_version: &str, kind: &str, plural: &str, namespaced: bool) -> Self {
+        let (api_version, kind, plural) = (api_version.into(), kind.into(), plural.into());
+        Self(Arc::new(KindNames { api_version, kind, plural, namespaced }))
+    }
+
+    pub fn of<K: kube::Resource<DynamicType = (), Scope: 'static>>() -> Self {
+        let namespaced = TypeId::of::<K::Scope>() == TypeId::of::<NamespaceResourceScope>();
+        Self::new(&K::api_version(&()), &K::kind(&()), &K::plural(&()), namespaced)
+    }
+
+    pub fn api_version(&self) -> &str {
+        &self.0.api_version
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0.kind
+    }
+
+    pub(crate) fn is_namespaced(&self) -> bool {
+        self.0.namespaced
+    }
+
+    pub(crate) fn collection(&self, namespace: Option<&str>) -> kube::core::Request {
+        let KindNames { api_version, plural, .. } = &*self.0;
+        let root = if api_version.contains('/') { "apis" } else { "api" };
+        kube::core::Request::new(match namespace {
+            Some(namespace) => format!("/{root}/{api_version}/namespaces/{namespace}/{plural}"),
+            None => format!("/{root}/{api_version}/{plural}"),
+        })
+    }
+}
+
+/// Names an object within its kind. A bare name converts to a cluster-scoped key.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key {
+    pub namespace: Option<Arc<str>>,
+    pub name: Arc<str>,
+}
+
+impl Key {
+    pub fn namespaced(namespace: &str, name: &str) -> Self {
+        Self { namespace: Some(namespace.into()), name: name.into() }
+    }
+}
+
+impl From<&str> for Key {
+    fn from(name: &str) -> Self {
+        Self { namespace: None, name: name.into() }
+    }
+}
+
+impl From<&Key> for Key {
+    fn from(key: &Key) -> Self {
+        key.clone()
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.namespace {
+            Some(namespace) => write!(f, "{namespace}/{}", self.name),
+            None => f.write_str(&self.name),
+        }
+    }
+}
+
+/// One incarnation of an object: another of the same name has a different UID.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ObjectRef {
+    pub kind: Kind,
+    pub key: Key,
+    /// Empty for an object that does not exist yet.
+    pub uid: Arc<str>,
+}
+
+impl fmt::Display for ObjectRef {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}", self.kind.name(), self.key)
+    }
+}
+
+/// A view, with the identity and version of the object it was taken from. Dereferences to the view.
+#[derive(Clone, Debug)]
+pub struct Object<V> {
+    pub id: ObjectRef,
+    /// The `resourceVersion`.
+    pub version: u64,
+    pub view: V,
+    /// Whether `--selector` matches.
+    pub(crate) selected: bool,
+    /// Stored waits, by controller.
+    waits: Box<[(String, Wait)]>,
+}
+
+impl<V> Object<V> {
+    pub fn name(&self) -> &str {
+        &self.id.key.name
+    }
+
+    pub fn namespace(&self) -> Option<&str> {
+        self.id.key.namespace.as_deref()
+    }
+
+    pub fn key(&self) -> &Key {
+        &self.id.key
+    }
+
+    /// What `controller` last recorded that it is waiting for.
+    pub fn stored_wait(&self, controller: &str) -> Option<&Wait> {
+        self.waits.iter().find(|(name, _)| name == controller).map(|(_, wait)| wait)
+    }
+}
+
+impl<V: View> Object<V> {
+    /// Takes a view of a whole object as a cache would, for tests and forecasts.
+    pub fn from_json(object: &serde_json::Value) -> Result<Self, Box<Undecodable>> {
+        let (kind, json) = (Kind::of::<V::Of>(), object.to_string());
+        let header = Header::read(&json).map_err(|error| Header::default().undecodable(&kind, &error))?;
+        Self::decode(&kind, &header, &json, &Selector::default())
+    }
+
+    pub(crate) fn decode(
+        kind: &Kind,
+        header: &Header,
+        json: &str,
+        selector: &Selector,
+    ) -> Result<Self, Box<Undecodable>> {
+        let view = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
+            .map_err(|error| header.undecodable(kind, &error))?;
+        let waits = header.annotations.iter().flatten().filter_map(|(key, value)| {
+            let controller = key.0.strip_prefix(Wait::ANNOTATION_PREFIX)?;
+            Some((controller.to_owned(), serde_json::from_str(&value.0).ok()?))
+        });
+        Ok(Self {
+            id: header.id(kind),
+            version: header.version(),
+            view,
+            selected: header.matches(selector),
+            waits: waits.collect(),
+        })
+    }
+}
+
+impl<V> Deref for Object<V> {
+    type Target = V;
+
+    fn deref(&self) -> &V {
+        &self.view
+    }
+}
+
+/// An object that does not fit its view.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{id} cannot be read: {cause}")]
+pub struct Undecodable {
+    pub id: ObjectRef,
+    pub labels: Labels,
+    /// Names the field.
+    pub cause: String,
+}
+
+/// What the runtime itself reads of every object, borrowed from the JSON.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Header<'a> {
+    // RBAC names may hold characters that JSON escapes.
+    #[serde(borrow)]
+    name: Cow<'a, str>,
+    namespace: Option<&'a str>,
+    uid: &'a str,
+    resource_version: &'a str,
+    #[serde(borrow)]
+    labels: Option<BTreeMap<Text<'a>, Text<'a>>>,
+    #[serde(borrow)]
+    annotations: Option<BTreeMap<Text<'a>, Text<'a>>>,
+}
+
+#[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl std::borrow::Borrow<str> for Text<'_> {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+impl<'a> Header<'a> {
+    pub fn read(json: &'a str) -> serde_json::Result<Self> {
+        #[derive(Deserialize)]
+        struct Whole<'a> {
+            #[serde(borrow)]
+            metadata: Header<'a>,
+        }
+        serde_json::from_str::<Whole>(json).map(|whole| whole.metadata)
+    }
+
+    pub fn key(&self) -> Key {
+        Key { namespace: self.namespace.map(Into::into), name: self.name.as_ref().into() }
+    }
+
+    /// Resource versions of one kind are increasing integers, as the API conventions guarantee.
+    pub fn version(&self) -> u64 {
+        self.resource_version.parse().unwrap_or(0)
+    }
+
+    pub fn matches(&self, selector: &Selector) -> bool {
+        selector.matches_with(|key| Some(&*self.labels.as_ref()?.get(key)?.0))
+    }
+
+    fn id(&self, kind: &Kind) -> ObjectRef {
+        ObjectRef { kind: kind.clone(), key: self.key(), uid: self.uid.into() }
+    }
+
+    fn undecodable(&self, kind: &Kind, cause: &dyn fmt::Display) -> Box<Undecodable> {
+        let labels =
+            self.labels.iter().flatten().map(|(key, value)| (key.0.to_string(), value.0.to_string()));
+        Box::new(Undecodable { id: self.id(kind), labels: labels.collect(), cause: cause.to_string() })
+    }
+}

@@ -1,0 +1,113 @@
+//! Plans: what one pass wants done, as data that tests, `--dry-run` and forecasts can read.
+
+mod event;
+mod wait;
+mod write;
+
+use std::{convert::Infallible, fmt};
+
+pub use event::Event;
+use jiff::Timestamp;
+pub use wait::{Wait, WaitedOn};
+pub use write::{Patch, Write};
+
+/// Steps run in order and stop at the first failure. `C` is the controller's own kind of outside call.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan<C = Infallible> {
+    pub steps: Vec<Step<C>>,
+    /// Stored on the subject once the steps are done. `None` clears what was stored.
+    pub waiting: Option<Wait>,
+    /// When to plan again if no watch event comes first.
+    pub recheck: Option<Timestamp>,
+    /// Nothing will help until the user changes something.
+    pub rejected: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step<C = Infallible> {
+    /// Independent writes, sent side by side. One that fails does not stop the others, only later steps.
+    Writes(Vec<Write>),
+    Call(C),
+    /// Best effort, and not repeated within ten minutes.
+    Event(Event),
+}
+
+impl<C> Default for Plan<C> {
+    fn default() -> Self {
+        Self { steps: Vec::new(), waiting: None, recheck: None, rejected: false }
+    }
+}
+
+impl<C> Plan<C> {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn write(&mut self, write: impl Into<Write>) -> &mut Self {
+        self.write_together([write])
+    }
+
+    pub fn write_together(&mut self, writes: impl IntoIterator<Item: Into<Write>>) -> &mut Self {
+        let writes: Vec<_> = writes.into_iter().map(Into::into).collect();
+        if !writes.is_empty() {
+            self.steps.push(Step::Writes(writes));
+        }
+        self
+    }
+
+    pub fn call(&mut self, call: C) -> &mut Self {
+        self.steps.push(Step::Call(call));
+        self
+    }
+
+    pub fn event(&mut self, event: Event) -> &mut Self {
+        self.steps.push(Step::Event(event));
+        self
+    }
+
+    /// Reports, as a warning Event and a terminal error, that the subject is invalid.
+    pub fn reject(&mut self, reason: &'static str, message: impl Into<String>) -> &mut Self {
+        self.rejected = true;
+        self.event(Event::warning(reason, message))
+    }
+
+    pub fn wait(&mut self, wait: Wait) -> &mut Self {
+        self.waiting = Some(wait);
+        self
+    }
+
+    /// The earliest time given wins.
+    pub fn recheck_at(&mut self, time: Timestamp) -> &mut Self {
+        self.recheck = Some(self.recheck.map_or(time, |earlier| earlier.min(time)));
+        self
+    }
+
+    pub fn writes(&self) -> impl Iterator<Item = &Write> {
+        self.steps.iter().flat_map(|step| match step {
+            Step::Writes(writes) => &writes[..],
+            _ => &[],
+        })
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &C> {
+        self.steps.iter().filter_map(|step| if let Step::Call(call) = step { Some(call) } else { None })
+    }
+
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.steps.iter().filter_map(|step| if let Step::Event(event) = step { Some(event) } else { None })
+    }
+}
+
+/// One line for each effect, with secrets left out.
+impl<C: fmt::Display> fmt::Display for Plan<C> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for step in &self.steps {
+            match step {
+                Step::Writes(writes) => writes.iter().try_for_each(|write| writeln!(f, "{write}"))?,
+                Step::Call(call) => writeln!(f, "{call}")?,
+                Step::Event(event) => writeln!(f, "{event}")?,
+            }
+        }
+        self.waiting.iter().try_for_each(|wait| writeln!(f, "{wait}"))
+    }
+}

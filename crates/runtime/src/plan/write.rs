@@ -1,0 +1,240 @@
+//! Writes to the API. Each is bound to the incarnation that was observed, and none replaces an object.
+
+use std::fmt;
+
+use kube::api::{DeleteParams, PatchParams, PostParams, Preconditions};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::{ApiError, Key, Kind, Object, ObjectRef, client::Request};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Write {
+    /// The name is always fixed, so that a lost reply cannot lead to a second object.
+    Create {
+        target: ObjectRef,
+        object: Value,
+    },
+    Patch(Patch),
+    /// Succeeds if the object is already gone.
+    Delete {
+        target: ObjectRef,
+        version: Option<u64>,
+    },
+    /// Succeeds if the pod is gone. A refusal, as by a PodDisruptionBudget, becomes an Event and no failure.
+    Evict {
+        target: ObjectRef,
+    },
+}
+
+impl Write {
+    pub fn create<K: kube::Resource<DynamicType = (), Scope: 'static> + Serialize>(object: &K) -> Self {
+        let meta = object.meta();
+        let name = meta.name.as_deref().unwrap_or_default().into();
+        let key = Key { namespace: meta.namespace.as_deref().map(Into::into), name };
+        Self::Create {
+            target: ObjectRef { kind: Kind::of::<K>(), key, uid: "".into() },
+            object: json!(object),
+        }
+    }
+
+    pub fn delete<V>(object: &Object<V>) -> Self {
+        Self::Delete { target: object.id.clone(), version: None }
+    }
+
+    pub fn delete_if_unchanged<V>(object: &Object<V>) -> Self {
+        Self::Delete { target: object.id.clone(), version: Some(object.version) }
+    }
+
+    pub fn evict<V>(pod: &Object<V>) -> Self {
+        Self::Evict { target: pod.id.clone() }
+    }
+
+    pub fn target(&self) -> &ObjectRef {
+        match self {
+            Self::Create { target, .. } | Self::Delete { target, .. } | Self::Evict { target } => target,
+            Self::Patch(patch) => &patch.target,
+        }
+    }
+
+    pub(crate) fn verb(&self) -> &'static str {
+        match self {
+            Self::Create { .. } => "create",
+            Self::Patch(_) => "patch",
+            Self::Delete { .. } => "delete",
+            Self::Evict { .. } => "evict",
+        }
+    }
+
+    pub(crate) fn to_request(&self) -> Result<Request, ApiError> {
+        let ObjectRef { kind, key, uid } = self.target();
+        let (collection, name) = (kind.collection(key.namespace.as_deref()), &*key.name);
+        let post = PostParams::default();
+        Ok(match self {
+            Self::Create { object, .. } => collection.create(&post, serde_json::to_vec(object)?)?,
+            Self::Patch(patch) => {
+                let (params, body) =
+                    (PatchParams::default(), kube::api::Patch::Merge(patch.with_preconditions()));
+                match patch.subresource {
+                    Some(subresource) => collection.patch_subresource(subresource, name, &params, &body)?,
+                    None => collection.patch(name, &params, &body)?,
+                }
+            }
+            Self::Delete { version, .. } => {
+                let resource_version = version.map(|version| version.to_string());
+                let preconditions = Preconditions { uid: Some(uid.to_string()), resource_version };
+                collection.delete(name, &DeleteParams::background().preconditions(preconditions))?
+            }
+            Self::Evict { .. } => {
+                let eviction = json!({
+                    "apiVersion": "policy/v1",
+                    "kind": "Eviction",
+                    "metadata": {"name": name},
+                    "deleteOptions": {"preconditions": {"uid": uid}},
+                });
+                collection.create_subresource("eviction", name, &post, serde_json::to_vec(&eviction)?)?
+            }
+        })
+    }
+}
+
+/// A JSON merge patch: fields that it does not name are kept, and a list is replaced whole.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Patch {
+    pub target: ObjectRef,
+    pub body: Value,
+    pub subresource: Option<&'static str>,
+    observed: u64,
+    conditional: bool,
+}
+
+impl Patch {
+    pub fn new<V>(object: &Object<V>) -> Self {
+        let (target, observed) = (object.id.clone(), object.version);
+        Self { target, body: json!({}), subresource: None, observed, conditional: false }
+    }
+
+    /// Writes to the status subresource, and only if the object is unchanged: a status describes what was
+    /// observed, and its conditions may have other writers.
+    pub fn status<V>(object: &Object<V>, status: impl Serialize) -> Self {
+        Self { subresource: Some("status"), ..Self::new(object) }.set(&["status"], status).if_unchanged()
+    }
+
+    /// Fails with a conflict if anyone has written the object since it was observed. That includes an
+    /// earlier step of the same plan. The pass then runs again on the newer object.
+    pub fn if_unchanged(self) -> Self {
+        Self { conditional: true, ..self }
+    }
+
+    /// `None` removes the field.
+    pub fn set(mut self, path: &[&str], value: impl Serialize) -> Self {
+        *path.iter().fold(&mut self.body, |parent, field| &mut parent[field]) = json!(value);
+        self
+    }
+
+    pub fn annotate(self, key: &str, value: impl AsRef<str>) -> Self {
+        self.set(&["metadata", "annotations", key], value.as_ref())
+    }
+
+    pub fn remove_annotation(self, key: &str) -> Self {
+        self.set(&["metadata", "annotations", key], Value::Null)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.body == json!({})
+    }
+
+    pub fn is_conditional(&self) -> bool {
+        self.conditional
+    }
+
+    fn with_preconditions(&self) -> Value {
+        let mut body = self.body.clone();
+        body["metadata"]["uid"] = json!(self.target.uid);
+        if self.conditional {
+            body["metadata"]["resourceVersion"] = json!(self.observed.to_string());
+        }
+        body
+    }
+}
+
+impl From<Patch> for Write {
+    fn from(patch: Patch) -> Self {
+        Self::Patch(patch)
+    }
+}
+
+/// Shows no created object, no value of a Secret, and nothing inside a list, where embedded files and
+/// environments live.
+impl fmt::Display for Write {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}", self.verb(), self.target())?;
+        let Self::Patch(patch) = self else { return Ok(()) };
+        let mut fields = Vec::new();
+        describe(&patch.body, "", patch.target.kind.name() == "Secret", &mut fields);
+        write!(f, ": {}", fields.join(", "))
+    }
+}
+
+fn describe(value: &Value, path: &str, secret: bool, fields: &mut Vec<String>) {
+    let name = path.trim_start_matches('.').trim_start_matches("metadata.annotations.");
+    match value {
+        Value::Object(children) => {
+            children
+                .iter()
+                .for_each(|(key, child)| describe(child, &format!("{path}.{key}"), secret, fields));
+        }
+        Value::Null => fields.push(format!("{name} removed")),
+        Value::Array(items) => fields.push(format!("{name}=[{} items]", items.len())),
+        _ if secret => fields.push(format!("{name}=<redacted>")),
+        scalar => fields.push(format!("{name}={scalar}")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use k8s_openapi::api::core::v1::Secret;
+
+    use super::*;
+
+    #[derive(PartialEq, serde::Deserialize)]
+    struct AnySecret {}
+
+    impl crate::View for AnySecret {
+        type Of = Secret;
+    }
+
+    fn secret() -> Object<AnySecret> {
+        let metadata = json!({"namespace": "db", "name": "root", "uid": "u1", "resourceVersion": "7"});
+        Object::from_json(&json!({"metadata": metadata})).unwrap()
+    }
+
+    fn sent(write: impl Into<Write>) -> Value {
+        serde_json::from_slice(write.into().to_request().unwrap().body()).unwrap()
+    }
+
+    #[test]
+    fn every_change_to_an_object_names_its_uid() {
+        let secret = secret();
+
+        assert_eq!(sent(Patch::new(&secret))["metadata"], json!({"uid": "u1"}));
+        assert_eq!(
+            sent(Patch::new(&secret).if_unchanged())["metadata"],
+            json!({"uid": "u1", "resourceVersion": "7"})
+        );
+        assert_eq!(sent(Write::delete(&secret))["preconditions"], json!({"uid": "u1"}));
+        assert_eq!(sent(Write::evict(&secret))["deleteOptions"]["preconditions"], json!({"uid": "u1"}));
+    }
+
+    #[test]
+    fn a_shown_write_gives_no_secret_away() {
+        let patch =
+            Patch::new(&secret()).set(&["data", "password"], "aHVudGVyMg==").set(&["list"], ["hunter2"]);
+
+        assert_eq!(
+            Write::from(patch).to_string(),
+            "patch Secret db/root: data.password=<redacted>, list=[1 items]"
+        );
+    }
+}

@@ -1,0 +1,162 @@
+//! A binary, from its command line to its exit code.
+
+use std::{
+    collections::BTreeMap,
+    process::ExitCode,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use clap::{ArgMatches, Args, Command, FromArgMatches};
+
+use crate::{
+    Lock, LockKind, Reader, Runtime, UpstreamFlags,
+    apply::Applier,
+    client::Client,
+    election::Election,
+    flags::Flags,
+    install::Install,
+    runtime::Signals,
+    telemetry::{self, logs::LogLevels},
+};
+
+/// A binary's own flags, and what it runs.
+pub trait Program: Args {
+    /// The binary's name without `windlass-`.
+    const NAME: &'static str;
+    const ABOUT: &'static str;
+    /// The CRDs that its `install` subcommand applies, as YAML.
+    const CRDS: &'static [&'static str] = &[];
+    const CONTROLLERS: &'static [&'static str] = &[Self::NAME];
+    /// Each gate with its default.
+    const FEATURE_GATES: &'static [(&'static str, bool)] = &[];
+    const UPSTREAM_FLAGS: UpstreamFlags = UpstreamFlags::NONE;
+    /// A node agent does not.
+    const ELECTS_LEADER: bool = true;
+
+    /// The locks of the operator that it replaces.
+    fn upstream_locks(&self) -> Vec<Lock> {
+        Vec::new()
+    }
+
+    /// Opens caches and hands controllers to the runtime.
+    fn start(self, runtime: &Runtime) -> anyhow::Result<()>;
+}
+
+pub fn main<P: Program>() -> ExitCode {
+    let command = Flags::augment_args(P::augment_args(Command::new(format!("windlass-{}", P::NAME))))
+        .mut_args(|arg| {
+            let unused = !P::ELECTS_LEADER && arg.get_id().as_str().starts_with("leader_elect");
+            if unused { arg.hide(true) } else { arg }
+        })
+        .subcommand(Install::command())
+        .subcommand_negates_reqs(true)
+        .about(P::ABOUT)
+        .long_about(None)
+        .version(env!("CARGO_PKG_VERSION"));
+    let matches = P::UPSTREAM_FLAGS.parse(command, std::env::args_os()).unwrap_or_else(|error| error.exit());
+    let flags = Flags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+
+    // With no provider installed, a second one among the dependencies would make the first TLS use panic.
+    #[allow(deprecated, reason = "ring is the provider that kube is built with")]
+    let provider = rustls::crypto::ring::default_provider();
+    _ = provider.install_default();
+    let telemetry = match telemetry::logs::init(P::NAME, flags.log_format, flags.v) {
+        Ok(telemetry) => telemetry,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            return ExitCode::FAILURE;
+        }
+    };
+    match block_on(run::<P>(flags, &matches, telemetry.levels.clone())) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            tracing::error!("{error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn block_on(task: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    // Controllers wait on the network, so a large machine's cores would only cost memory.
+    let threads = std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 4));
+    let executor =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
+    let result = executor.block_on(task);
+    // Work that is stuck must not keep alive a process that has lost its Lease.
+    executor.shutdown_background();
+    result
+}
+
+async fn run<P: Program>(flags: Flags, matches: &ArgMatches, levels: LogLevels) -> anyhow::Result<()> {
+    for flag in P::UPSTREAM_FLAGS.ignored_in(matches) {
+        tracing::warn!("--{flag} has no meaning here and is ignored");
+    }
+    let (timings, controllers) = (flags.timings()?, flags.chosen_controllers(P::CONTROLLERS)?);
+    let client = Client::connect(flags.kubeconfig.as_deref(), P::NAME).await?;
+    if let Some(install) = matches.subcommand_matches(Install::NAME) {
+        return Install::from_arg_matches(install)?.run(client, P::CRDS, flags.dry_run).await;
+    }
+    let program = P::from_arg_matches(matches)?;
+    let signals = Signals::listen()?;
+    tracing::info!(
+        version = env!("CARGO_PKG_VERSION"),
+        dry_run = flags.dry_run,
+        "starting windlass-{}",
+        P::NAME
+    );
+
+    let ready = Arc::new(AtomicBool::new(false));
+    telemetry::serve("metrics and health", flags.metrics_addr, telemetry::health::routes(ready.clone()))
+        .await?;
+    if let Some(address) = flags.debug_addr {
+        telemetry::serve("debug", address, telemetry::debug::routes(levels, values(matches)).await).await?;
+    }
+
+    let instance = rustix::system::uname().nodename().to_string_lossy().into_owned();
+    let own_lock = (P::ELECTS_LEADER && flags.leader_elect && !flags.dry_run).then(|| Lock {
+        kind: LockKind::Lease,
+        namespace: flags
+            .leader_elect_resource_namespace
+            .clone()
+            .unwrap_or_else(|| client.default_namespace().into()),
+        name: flags.leader_elect_resource_name.clone().unwrap_or_else(|| format!("windlass-{}", P::NAME)),
+        timings,
+    });
+    let upstream_locks = if flags.dry_run { Vec::new() } else { program.upstream_locks() };
+    // The election is exempt from the rate limit, so that a busy leader can still renew.
+    let election =
+        Election::new(&client, &format!("{instance}_{:016x}", fastrand::u64(..)), own_lock, upstream_locks);
+
+    let client = client.limited(flags.kube_api_qps, flags.kube_api_burst);
+    let applier = Applier {
+        program: P::NAME,
+        instance,
+        reader: Reader::new(client.clone(), &flags.namespace, flags.selector.clone()),
+        client,
+        gate: election.gate().clone(),
+        dry_run: flags.dry_run,
+        recent_events: Default::default(),
+    };
+    let runtime = Runtime {
+        applier: Arc::new(applier),
+        controllers,
+        gates: flags.gates(P::FEATURE_GATES),
+        concurrency: flags.workers.get(),
+        resync_period: flags.resync_period,
+        stop: Default::default(),
+        workers: Default::default(),
+    };
+    program.start(&runtime)?;
+    runtime.serve(election, signals, || ready.store(true, Ordering::Relaxed)).await
+}
+
+/// Each flag's value as given or defaulted. Secrets never come by flag.
+fn values(matches: &ArgMatches) -> BTreeMap<String, String> {
+    let flags = matches.ids().map(clap::Id::as_str).filter(|id| !id.starts_with(char::is_uppercase));
+    let value =
+        |id| Some(matches.get_raw(id)?.map(|value| value.to_string_lossy()).collect::<Vec<_>>().join(","));
+    flags.filter_map(|id| Some((id.replace('_', "-"), value(id)?))).collect()
+}

@@ -1,0 +1,143 @@
+//! What a program wires its controllers to, and how they are run and stopped.
+
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+
+use anyhow::{Context, bail};
+use futures::{FutureExt, future::BoxFuture};
+use parking_lot::Mutex;
+use prometheus_client::registry::Metric;
+use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    Cache, Controller, Queue, Reader, View, Watch, apply::Applier, election::Election, telemetry::metrics,
+    worker::Worker,
+};
+
+/// How long passes under way get to finish. It fits within a pod's default grace period.
+const STOP_GRACE: Duration = Duration::from_secs(25);
+
+pub struct Runtime {
+    pub(crate) applier: Arc<Applier>,
+    pub(crate) controllers: Vec<&'static str>,
+    pub(crate) gates: BTreeMap<&'static str, bool>,
+    pub(crate) concurrency: usize,
+    pub(crate) resync_period: Duration,
+    pub(crate) stop: CancellationToken,
+    pub(crate) workers: Mutex<Vec<BoxFuture<'static, ()>>>,
+}
+
+impl Runtime {
+    /// Starts describing a cache. No controller runs until all caches are full.
+    pub fn watch<V: View>(&self) -> Watch<V> {
+        self.applier.reader.watch()
+    }
+
+    /// For a controller that reads directly, or opens caches as it goes.
+    pub fn reader(&self) -> Reader {
+        self.applier.reader.clone()
+    }
+
+    /// Whether `--controllers` includes this one, so that a program can skip its caches too.
+    pub fn runs(&self, controller: &str) -> bool {
+        self.controllers.contains(&controller)
+    }
+
+    pub fn feature_enabled(&self, gate: &str) -> bool {
+        self.gates.get(gate) == Some(&true)
+    }
+
+    /// Exports a new metric. A counter's name gets `_total` added.
+    pub fn metric<M: Metric + Clone + Default>(&self, name: &str, help: &str) -> M {
+        metrics::get().register(name, help)
+    }
+
+    /// Gives `controller` a pass over each of `subjects` that `--selector` matches: at start, whenever its
+    /// view changes, and whenever it is added to the returned queue.
+    pub fn run<C: Controller>(&self, subjects: &Cache<C::Subject>, controller: C) -> Queue {
+        self.run_with(subjects, |_| controller)
+    }
+
+    /// As [`run`](Self::run), for a controller that holds its own queue.
+    pub fn run_with<C: Controller>(
+        &self,
+        subjects: &Cache<C::Subject>,
+        controller: impl FnOnce(Queue) -> C,
+    ) -> Queue {
+        let queue = Queue::new(metrics::get().queue(C::NAME));
+        if !self.runs(C::NAME) {
+            return queue;
+        }
+        let changed = queue.clone();
+        subjects.on_change(move |change| match (&change.old, &change.new) {
+            (Some(old), Some(new))
+                if old.id == new.id && old.selected == new.selected && !C::is_relevant(old, new) => {}
+            _ => changed.add(&change.key),
+        });
+        let worker = Worker {
+            controller: controller(queue.clone()),
+            subjects: subjects.clone(),
+            queue: queue.clone(),
+            applier: self.applier.clone(),
+            metrics: metrics::get().controller(C::NAME),
+            concurrency: self.concurrency,
+            resync_period: self.resync_period,
+            doubts: Mutex::default(),
+        };
+        self.workers.lock().push(worker.run(self.stop.clone()).boxed());
+        queue
+    }
+
+    /// Runs until a signal or the loss of the Lease. The Lease is released only if every pass has ended:
+    /// otherwise a successor could overlap with a write of ours.
+    pub(crate) async fn serve(
+        self,
+        election: Election,
+        mut signals: Signals,
+        ready: impl FnOnce(),
+    ) -> anyhow::Result<()> {
+        // A replica that cannot see the cluster should not keep another from leading.
+        tokio::select! {
+            () = self.applier.reader.all_synced() => ready(),
+            () = signals.next() => return Ok(()),
+        }
+        let mut workers =
+            futures::future::try_join_all(self.workers.into_inner().into_iter().map(tokio::spawn));
+        let work = async {
+            tokio::select! {
+                ended = &mut workers => return ended.map(drop).context("a controller stopped"),
+                () = signals.next() => tracing::info!("stopping"),
+            }
+            self.stop.cancel();
+            tokio::select! {
+                ended = workers => ended.map(drop).context("a controller stopped"),
+                () = signals.next() => bail!("stopped at once by a second signal"),
+                () = tokio::time::sleep(STOP_GRACE) => bail!("passes were still running after {STOP_GRACE:?}"),
+            }
+        };
+        tokio::select! {
+            worked = work => worked?,
+            () = election.run() => bail!("this replica is no longer the leader"),
+        }
+        election.release().await;
+        Ok(())
+    }
+}
+
+pub(crate) struct Signals {
+    terminate: Signal,
+    interrupt: Signal,
+}
+
+impl Signals {
+    pub fn listen() -> std::io::Result<Self> {
+        Ok(Self { terminate: signal(SignalKind::terminate())?, interrupt: signal(SignalKind::interrupt())? })
+    }
+
+    async fn next(&mut self) {
+        tokio::select! {
+            _ = self.terminate.recv() => {}
+            _ = self.interrupt.recv() => {}
+        }
+    }
+}

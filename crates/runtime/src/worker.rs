@@ -1,0 +1,250 @@
+//! Runs one controller: takes keys from its queue and makes a pass over each.
+
+use std::{collections::HashMap, panic::AssertUnwindSafe, sync::Arc, time::Duration};
+
+use futures::FutureExt;
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use tokio::{task::JoinSet, time::Instant};
+use tokio_util::sync::CancellationToken;
+use tracing::{Instrument, Span, field::Empty};
+
+use crate::{
+    ApiError, Cache, Controller, Event, Key, Object, ObjectRef, Patch, Plan, Queue, Step, Wait, Write,
+    apply::{Applier, WriteError},
+    queue::{Next, Priority},
+    telemetry::metrics::ControllerMetrics,
+};
+
+const HOUSEKEEPING: Duration = Duration::from_secs(5);
+/// How long a standby remembers that a subject changed.
+const STANDBY_MEMORY: Duration = Duration::from_secs(60);
+
+pub(crate) struct Worker<C: Controller> {
+    pub controller: C,
+    pub subjects: Cache<C::Subject>,
+    pub queue: Queue,
+    pub applier: Arc<Applier>,
+    pub metrics: ControllerMetrics,
+    pub concurrency: usize,
+    pub resync_period: Duration,
+    /// For each subject, the objects whose last write failed, or took effect without our seeing it.
+    pub doubts: Mutex<HashMap<Key, Vec<ObjectRef>>>,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Write(#[from] WriteError),
+    #[error(transparent)]
+    Api(#[from] ApiError),
+    #[error("{0:#}")]
+    Controller(anyhow::Error),
+    #[error("the controller panicked: {0}")]
+    Panic(String),
+    #[error("the pass did not finish in {0:?}")]
+    Timeout(Duration),
+}
+
+impl<C: Controller> Worker<C> {
+    /// Returns once `stop` is cancelled and the passes under way have ended.
+    pub async fn run(self, stop: CancellationToken) {
+        let worker = Arc::new(self);
+        let mut passes = JoinSet::new();
+        tokio::select! {
+            biased;
+            () = stop.cancelled() => {}
+            () = worker.dispatch(&mut passes) => {}
+        }
+        while passes.join_next().await.is_some() {}
+    }
+
+    async fn dispatch(self: &Arc<Self>, passes: &mut JoinSet<()>) {
+        let gate = &self.applier.gate;
+        let mut housekeeping = tokio::time::interval(HOUSEKEEPING);
+        self.metrics.max_concurrent.set(self.concurrency as i64);
+        loop {
+            while tokio::time::timeout(HOUSEKEEPING, gate.opened()).await.is_err() {
+                self.queue.expire(STANDBY_MEMORY);
+            }
+            // A gate that opens again may have let another writer through in between.
+            let term = gate.term();
+            self.applier.reader.confirm().await;
+            let mut resynced = self.resync();
+            while gate.is_open() && gate.term() == term {
+                tokio::select! {
+                    key = self.queue.take(), if passes.len() < self.concurrency => {
+                        if gate.term() == term {
+                            passes.spawn(self.clone().work_on(key));
+                        } else {
+                            self.queue.done(key, Next::After(Duration::ZERO));
+                        }
+                    }
+                    Some(_) = passes.join_next() => {}
+                    _ = housekeeping.tick() => {
+                        self.queue.measure_running();
+                        if !self.resync_period.is_zero() && resynced.elapsed() >= self.resync_period {
+                            resynced = self.resync();
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    fn resync(&self) -> Instant {
+        self.subjects.keys().into_iter().for_each(|key| self.queue.add_with(key, Priority::Resync));
+        Instant::now()
+    }
+
+    async fn work_on(self: Arc<Self>, key: Key) {
+        let span = tracing::info_span!(
+            parent: None,
+            "reconcile",
+            controller = C::NAME,
+            object = %key,
+            otel.status_code = Empty,
+        );
+        let started = Instant::now();
+        self.metrics.active.inc();
+        let next = self.guarded_pass(&key).instrument(span).await;
+        self.metrics.active.dec();
+        self.metrics.time.observe(started.elapsed().as_secs_f64());
+        self.queue.done(key, next);
+    }
+
+    async fn guarded_pass(&self, key: &Key) -> Next {
+        let pass = tokio::time::timeout(C::TIMEOUT, AssertUnwindSafe(self.pass(key)).catch_unwind());
+        let failure = match pass.await {
+            Ok(Ok(Ok(None))) => return self.ended("success", Next::Rest),
+            Ok(Ok(Ok(Some(recheck)))) => {
+                let delay = recheck.duration_since(Timestamp::now()).try_into().unwrap_or_default();
+                return self.ended("requeue_after", Next::After(delay));
+            }
+            Ok(Ok(Err(failure))) => failure,
+            Ok(Err(panic)) => {
+                self.metrics.panics.inc();
+                let text =
+                    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+                Failure::Panic(text.unwrap_or("no message").into())
+            }
+            Err(_) => {
+                self.metrics.timeouts.inc();
+                Failure::Timeout(C::TIMEOUT)
+            }
+        };
+        self.report(key, failure).await
+    }
+
+    async fn report(&self, key: &Key, failure: Failure) -> Next {
+        let retry = Next::Retry { max_backoff: C::MAX_BACKOFF };
+        if matches!(&failure, Failure::Write(error) if error.is_stale()) || !self.applier.gate.is_open() {
+            tracing::debug!("planning again: {failure}");
+            return self.ended("requeue", retry);
+        }
+        Span::current().record("otel.status_code", "error");
+        self.metrics.errors.inc();
+        if let Some(subject) = self.subjects.get(key) {
+            self.applier.publish(&subject.id, &Event::warning("ReconcileFailed", failure.to_string())).await;
+        }
+        self.ended("error", retry)
+    }
+
+    fn ended(&self, result: &str, next: Next) -> Next {
+        self.metrics.result(result).inc();
+        next
+    }
+
+    /// Returns when to look again.
+    async fn pass(&self, key: &Key) -> Result<Option<Timestamp>, Failure> {
+        self.settle_doubts(key).await?;
+        let subject = match self.subjects.lookup(key) {
+            Some(Ok(subject)) if subject.selected => subject,
+            Some(Err(bad)) if self.applier.reader.selects(&bad.labels) => {
+                self.metrics.terminal_errors.inc();
+                self.applier.publish(&bad.id, &Event::warning("Undecodable", bad.to_string())).await;
+                return Ok(None);
+            }
+            _ => {
+                self.controller.forget(key);
+                return Ok(None);
+            }
+        };
+        let observed = self.controller.observe(subject.clone()).await.map_err(controller_failure)?;
+        let now = Timestamp::now();
+        let mut plan = self.controller.plan(&observed, now);
+        drop(observed);
+        store_wait(&mut plan, &subject, C::NAME, now);
+        if plan.rejected {
+            self.metrics.terminal_errors.inc();
+        }
+        for step in plan.steps {
+            self.apply(&subject.id, step).await?;
+        }
+        Ok(plan.recheck)
+    }
+
+    /// No plan is made until we know what became of the last one's writes.
+    async fn settle_doubts(&self, key: &Key) -> Result<(), ApiError> {
+        let doubts = self.doubts.lock().get(key).cloned().unwrap_or_default();
+        for id in &doubts {
+            self.applier.reader.refresh(id).await?;
+        }
+        self.doubts.lock().remove(key);
+        Ok(())
+    }
+
+    async fn apply(&self, subject: &ObjectRef, step: Step<C::Call>) -> Result<(), Failure> {
+        match step {
+            Step::Writes(writes) => {
+                // Recorded first, as a pass that times out never learns which of them failed.
+                let targets = writes.iter().map(|write| write.target().clone()).collect();
+                self.doubts.lock().insert(subject.key.clone(), targets);
+                let failures = self.applier.write_all(subject, writes).await;
+                let failed = failures.iter().map(|failure| failure.target.clone()).collect();
+                match failures.into_iter().min_by_key(WriteError::is_stale) {
+                    Some(worst) => {
+                        self.doubts.lock().insert(subject.key.clone(), failed);
+                        return Err(worst.into());
+                    }
+                    None => _ = self.doubts.lock().remove(&subject.key),
+                }
+            }
+            Step::Call(call) if self.applier.dry_run => tracing::info!("dry run: would {call}"),
+            Step::Call(_) if !self.applier.gate.is_open() => return Err(ApiError::Fenced.into()),
+            Step::Call(call) => {
+                let span = tracing::info_span!("call", otel.name = %call);
+                tracing::debug!("{call}");
+                self.controller.call(&call).instrument(span).await.map_err(controller_failure)?;
+            }
+            Step::Event(event) => self.applier.publish(subject, &event).await,
+        }
+        Ok(())
+    }
+}
+
+fn controller_failure(error: impl std::error::Error + Send + Sync + 'static) -> Failure {
+    Failure::Controller(error.into())
+}
+
+/// Adds the write that brings the subject's stored wait up to date, if one is needed.
+fn store_wait<C, V>(plan: &mut Plan<C>, subject: &Object<V>, controller: &str, now: Timestamp) {
+    let stored = subject.stored_wait(controller);
+    let wait = plan.waiting.take().map(|wait| wait.continuing(stored, now));
+    if wait.as_ref() == stored {
+        return;
+    }
+    let key = format!("{}{controller}", Wait::ANNOTATION_PREFIX);
+    let value = wait.map(|wait| serde_json::json!(wait).to_string());
+    let annotate = |patch: Patch| patch.set(&["metadata", "annotations", &key], &value);
+    // It rides on the plan's last write where that is a patch of the subject.
+    if let Some(Step::Writes(writes)) = plan.steps.iter_mut().rfind(|step| !matches!(step, Step::Event(_)))
+        && let [Write::Patch(patch)] = &mut writes[..]
+        && patch.target == subject.id
+        && patch.subresource.is_none()
+    {
+        *patch = annotate(patch.clone());
+    } else {
+        plan.write(annotate(Patch::new(subject)));
+    }
+}
