@@ -1,7 +1,7 @@
 //! etcd and kube-apiserver: alone on loopback as a [`ControlPlane`], and as the core of the lab.
 
 use std::fs::{self, DirBuilder};
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::os::unix::fs::DirBuilderExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -93,7 +93,8 @@ impl Scratch {
         DirBuilder::new().recursive(true).mode(0o700).create(&all)?;
         for entry in fs::read_dir(&all)?.flatten() {
             let name = entry.file_name();
-            if name.to_string_lossy().split_once('-').is_some_and(|(owner, _)| Process::find(owner).is_none()) {
+            if name.to_string_lossy().split_once('-').is_some_and(|(owner, _)| Process::find(owner).is_none())
+            {
                 // Another process may be clearing the same folder.
                 remove(&entry.path()).ok();
             }
@@ -111,19 +112,36 @@ impl Drop for Scratch {
 
 /// A running kube-apiserver with its etcd.
 pub(crate) struct ApiServer {
-    pub folder: PathBuf,
+    folder: PathBuf,
     pub kubeconfig: PathBuf,
+    pub address: SocketAddr,
     daemons: [Daemon; 2],
 }
 
 impl ApiServer {
+    /// With `detach`, a terminal's Ctrl-C does not reach it.
     fn on_loopback(programs: &Programs, folder: &Path, more: &[&str], detach: bool) -> Result<Self> {
         let flags = ["--disable-admission-plugins=ServiceAccount", "--endpoint-reconciler-type=none"];
-        Self::start(programs, folder, Ipv4Addr::LOCALHOST, &[&flags, more].concat(), detach)
+        Self::start(programs, folder, Ipv4Addr::LOCALHOST, &[&flags, more].concat(), |name, command| {
+            if detach {
+                command.process_group(0);
+            }
+            let daemon = Daemon::start(command, &folder.join(format!("{name}.log")))?;
+            if let Some(process) = Process::find(daemon.0.id()) {
+                process.record(&folder.join(format!("{name}.pid")))?;
+            }
+            Ok(daemon)
+        })
     }
 
-    /// Returns once the server is ready. With `detach`, a terminal's Ctrl-C does not reach it.
-    pub fn start(programs: &Programs, folder: &Path, address: Ipv4Addr, flags: &[&str], detach: bool) -> Result<Self> {
+    /// Has `launch` start both programs, and returns once the server is ready.
+    pub fn start(
+        programs: &Programs,
+        folder: &Path,
+        address: Ipv4Addr,
+        flags: &[&str],
+        launch: impl Fn(&str, &mut Command) -> Result<Daemon>,
+    ) -> Result<Self> {
         let openssl = || programs.command("openssl");
         let token = openssl().args(["rand", "-hex", "16"]).read()?.trim().to_owned();
         fs::write(folder.join("tokens.csv"), format!("{token},admin,admin,system:masters\n"))?;
@@ -143,20 +161,12 @@ impl ApiServer {
             .args(APISERVER_FLAGS)
             .args(flags);
 
-        let launch = |name: &str, mut command: Command| -> Result<Daemon> {
-            if detach {
-                command.process_group(0);
-            }
-            let daemon = Daemon::start(command.current_dir(folder), &folder.join(format!("{name}.log")))?;
-            if let Some(process) = Process::find(daemon.0.id()) {
-                process.record(&folder.join(format!("{name}.pid")))?;
-            }
-            Ok(daemon)
-        };
-        let etcd = launch("etcd", etcd)?;
-        let daemons = [launch("kube-apiserver", apiserver)?, etcd];
-        let mut server = Self { folder: folder.to_owned(), kubeconfig: folder.join("kubeconfig"), daemons };
-        server.await_ready(programs, &format!("https://{address}:{port}"), &token)?;
+        let etcd = launch("etcd", etcd.current_dir(folder))?;
+        let daemons = [launch("kube-apiserver", apiserver.current_dir(folder))?, etcd];
+        let address = SocketAddr::from((address, port));
+        let mut server =
+            Self { folder: folder.to_owned(), kubeconfig: folder.join("kubeconfig"), address, daemons };
+        server.await_ready(programs, &format!("https://{address}"), &token)?;
         Ok(server)
     }
 
@@ -173,7 +183,8 @@ impl ApiServer {
             "current-context": "windlass",
         });
         fs::write(&self.kubeconfig, config.to_string())?;
-        let kubectl = |args: &[&str]| programs.command("kubectl").env("KUBECONFIG", &self.kubeconfig).args(args).read();
+        let kubectl =
+            |args: &[&str]| programs.command("kubectl").env("KUBECONFIG", &self.kubeconfig).args(args).read();
 
         wait::until("kube-apiserver", Duration::from_secs(180), || {
             for daemon in &mut self.daemons {
@@ -199,8 +210,8 @@ const APISERVER_FLAGS: [&str; 10] = [
     "--service-account-key-file=service-accounts.key",
     "--service-account-signing-key-file=service-accounts.key",
     "--kubelet-preferred-address-types=InternalIP",
-    // This etcd is too old for streaming lists. Refused, clients fall back to plain ones; accepted, they hang.
-    "--feature-gates=WatchList=false",
+    // Both need progress reports that this etcd cannot give. Clients fall back from streaming lists to plain ones.
+    "--feature-gates=WatchList=false,SizeBasedListCostEstimate=false",
 ];
 
 fn free_ports() -> Result<[u16; 3]> {

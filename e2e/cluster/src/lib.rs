@@ -1,11 +1,22 @@
 //! Real Kubernetes clusters for the tests, the benchmarks and the demo.
+//!
+//! A [`ControlPlane`] is etcd and kube-apiserver alone. A [`Cluster`] has three [`Node`]s that run systemd
+//! and can reboot: kind's where Docker works, and otherwise those of the native [`lab`].
 
+mod cluster;
 mod control_plane;
+mod image;
+mod kind;
+pub mod lab;
+mod node;
 pub mod process;
 mod programs;
 pub mod wait;
 
+pub use cluster::Cluster;
 pub use control_plane::ControlPlane;
+pub use image::Image;
+pub use node::Node;
 pub use programs::Programs;
 
 /// A cluster's name becomes part of paths, cgroups and container names.
@@ -16,4 +27,15 @@ fn check_name(name: &str) -> anyhow::Result<()> {
         "cluster name {name:?} must be 1 to 32 lower-case letters, digits and dashes"
     );
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_name_cannot_lead_out_of_the_cache() {
+        assert!(super::check_name("windlass-2").is_ok());
+        for name in ["", "..", "a/b", "/", "a b"] {
+            assert!(super::check_name(name).is_err(), "{name:?}");
+        }
+    }
 }

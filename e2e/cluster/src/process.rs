@@ -49,7 +49,8 @@ impl Run for Command {
 
 fn describe(command: &Command) -> String {
     let program = Path::new(command.get_program()).file_name().unwrap_or_default();
-    let words: Vec<_> = [program].into_iter().chain(command.get_args()).map(|word| word.to_string_lossy()).collect();
+    let words: Vec<_> =
+        [program].into_iter().chain(command.get_args()).map(|word| word.to_string_lossy()).collect();
     format!("`{}`", words.join(" "))
 }
 
@@ -102,7 +103,8 @@ impl Process {
     pub fn find(id: impl ToString) -> Option<Self> {
         let stat = fs::read_to_string(format!("/proc/{}/stat", id.to_string())).ok()?;
         let fields: Vec<_> = stat.rsplit_once(") ")?.1.split(' ').collect();
-        let process = Self { id: stat.split_once(' ')?.0.parse().ok()?, started: fields.get(19)?.parse().ok()? };
+        let process =
+            Self { id: stat.split_once(' ')?.0.parse().ok()?, started: fields.get(19)?.parse().ok()? };
         (fields[0] != "Z").then_some(process)
     }
 

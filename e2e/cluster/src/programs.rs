@@ -23,7 +23,11 @@ pub(crate) fn cache() -> Result<PathBuf> {
 /// Returns the cache's folder `name`, calling `fill` first unless it already holds `contents`.
 ///
 /// Processes take turns, and one that is killed half way leaves nothing that counts as complete.
-pub(crate) fn cached(name: &str, contents: &[&str], fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+pub(crate) fn cached(
+    name: &str,
+    contents: &[&str],
+    fill: impl FnOnce(&Path) -> Result<()>,
+) -> Result<PathBuf> {
     let cache = cache()?;
     fs::create_dir_all(&cache).with_context(|| format!("cannot create {}", cache.display()))?;
     let turn = File::create(cache.join(format!("{name}.lock")))?;
@@ -52,12 +56,19 @@ impl Programs {
     /// Fetches the programs, unless the cache has them.
     pub fn fetch() -> Result<Self> {
         let prefix = cached("programs", &CONDA_PACKAGES, |prefix| {
-            let micromamba =
-                which("micromamba").context("this machine lacks micromamba, which fetches Kubernetes and Helm")?;
+            let micromamba = which("micromamba")
+                .context("this machine lacks micromamba, which fetches Kubernetes and Helm")?;
             eprintln!("Fetching {} into {}", CONDA_PACKAGES.join(" "), prefix.display());
             let downloads = tempfile::tempdir_in(cache()?)?;
             Command::new(micromamba)
-                .args(["create", "--yes", "--quiet", "--override-channels", "--channel=conda-forge", "--prefix"])
+                .args([
+                    "create",
+                    "--yes",
+                    "--quiet",
+                    "--override-channels",
+                    "--channel=conda-forge",
+                    "--prefix",
+                ])
                 .arg(prefix)
                 .args(CONDA_PACKAGES)
                 .env("MAMBA_ROOT_PREFIX", downloads.path())

@@ -38,10 +38,12 @@ pub fn until<T>(what: &str, limit: Duration, mut probe: impl FnMut() -> Result<O
 /// Repeats `attempt` until it succeeds. Past the limit, its last error is the cause.
 pub fn retry<T>(what: &str, limit: Duration, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
     let mut last = None;
-    until(what, limit, || Ok(attempt().map_err(|error| last = Some(error)).ok())).map_err(|gave_up| match last {
-        Some(error) if !interrupted() => error.context(gave_up),
-        _ => gave_up,
-    })
+    until(what, limit, || Ok(attempt().map_err(|error| last = Some(error)).ok())).map_err(
+        |gave_up| match last {
+            Some(error) if !interrupted() => error.context(gave_up),
+            _ => gave_up,
+        },
+    )
 }
 
 #[cfg(test)]

@@ -1,0 +1,137 @@
+//! Nodes as kind's containers, set up to look like the lab's.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::Image;
+use crate::cluster::Machines;
+use crate::process::{Run, which};
+use crate::programs::{Programs, cached};
+
+/// This release boots Kubernetes 1.34.
+const MODULE: &str = "sigs.k8s.io/kind@v0.30.0";
+const BUSYBOX: &str = "busybox:1.37";
+
+/// kind's configuration. Its presence in a cluster's folder marks the cluster as kind's.
+const CONFIG_FILE: &str = "kind.yaml";
+const CONFIG: &str = "\
+kind: Cluster
+apiVersion: kind.x-k8s.io/v1alpha4
+nodes: [{role: control-plane}, {role: worker}, {role: worker}]
+kubeadmConfigPatches:
+  - |
+    kind: KubeletConfiguration
+    nodeLeaseDurationSeconds: 12
+";
+
+const ADD_CONFIG_DIR: &str = r#"
+mkdir -p /etc/kubernetes/kubelet.conf.d
+sed -i 's|^KUBELET_KUBEADM_ARGS="|&--config-dir=/etc/kubernetes/kubelet.conf.d |' /var/lib/kubelet/kubeadm-flags.env
+systemctl restart kubelet
+"#;
+
+pub(crate) struct Kind {
+    name: String,
+    folder: PathBuf,
+}
+
+impl Kind {
+    /// What this machine would need to run kind, if anything.
+    pub fn lacks() -> Option<&'static str> {
+        if docker(&["info"]).is_err() {
+            return Some("a running Docker engine");
+        }
+        which("kind").or_else(|| which("go")).is_none().then_some("the program kind (or Go to build it)")
+    }
+
+    pub fn claim(folder: &Path) -> Result<()> {
+        Ok(fs::write(folder.join(CONFIG_FILE), CONFIG)?)
+    }
+
+    pub fn claimed(name: &str, folder: &Path) -> Option<Self> {
+        folder.join(CONFIG_FILE).exists().then(|| Self { name: name.to_owned(), folder: folder.to_owned() })
+    }
+
+    /// `kind VERB cluster`, for this cluster and without touching the user's kubeconfig.
+    fn kind(&self, verb: &str) -> Result<Command> {
+        let program = match which("go") {
+            Some(go) => {
+                let build = |bin: &Path| {
+                    Command::new(go).args(["install", MODULE]).env("GOBIN", bin).read().map(drop)
+                };
+                cached("kind", &[MODULE], build)?.join("kind")
+            }
+            None => which("kind").context("this machine lacks the program kind")?,
+        };
+        let mut command = Command::new(program);
+        command
+            .args([verb, "cluster", "--name", &self.name, "--kubeconfig"])
+            .arg(self.folder.join("kubeconfig"));
+        Ok(command)
+    }
+}
+
+impl Machines for Kind {
+    fn title(&self) -> &'static str {
+        "kind"
+    }
+
+    fn start(&self, programs: &Programs) -> Result<Image> {
+        self.kind("create")?.arg("--config").arg(self.folder.join(CONFIG_FILE)).show()?;
+        let nodes = self.node_names();
+        for node in &nodes {
+            // A reboot stops the container. This has Docker start it again, though not after `docker kill`.
+            docker(&["update", "--restart=unless-stopped", node])?;
+            docker(&["exec", node, "sh", "-ec", ADD_CONFIG_DIR])?;
+        }
+        programs
+            .command("kubectl")
+            .args(["taint", "node", &nodes[0], "node-role.kubernetes.io/control-plane-"])
+            .env("KUBECONFIG", self.folder.join("kubeconfig"))
+            .read()?;
+        docker(&["pull", BUSYBOX])?;
+        docker(&["tag", BUSYBOX, Image::BUSYBOX])?;
+        Image::printed_by(Command::new("docker").args(["save", Image::BUSYBOX]))
+    }
+
+    fn running(&self) -> bool {
+        docker(&["container", "inspect", &self.node_names()[0]]).is_ok()
+    }
+
+    fn stop(&self) -> Result<()> {
+        self.kind("delete")?.read().map(drop)
+    }
+
+    fn node_names(&self) -> [String; 3] {
+        ["control-plane", "worker", "worker2"].map(|role| format!("{}-{role}", self.name))
+    }
+
+    fn enter(&self, node: &str) -> Result<Command> {
+        let mut command = Command::new("docker");
+        command.args(["exec", "--interactive", node]);
+        Ok(command)
+    }
+
+    fn cut_power(&self, node: &str) -> Result<()> {
+        docker(&["kill", node]).map(drop)
+    }
+
+    fn power_on(&self, node: &str) -> Result<()> {
+        docker(&["start", node]).map(drop)
+    }
+
+    fn logs(&self) -> String {
+        let kubelet = |node: String| {
+            let log = docker(&["exec", &node, "journalctl", "--unit=kubelet", "--lines=20"]);
+            format!("--- kubelet on {node}\n{}\n", log.unwrap_or_else(|error| error.to_string()))
+        };
+        self.node_names().map(kubelet).concat()
+    }
+}
+
+fn docker(args: &[&str]) -> Result<String> {
+    Command::new("docker").args(args).read()
+}

@@ -1,0 +1,59 @@
+//! Calls to cargo.
+//!
+//! Every call selects the same packages and picks among their targets. Selecting packages instead would
+//! resolve features anew each time, and build the dependencies again.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use windlass_cluster::process::Run;
+
+/// The top of the checkout.
+pub fn workspace() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+}
+
+fn cargo() -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo.current_dir(workspace());
+    // `cargo run` describes xtask in these. Build scripts that watch them would run again, and all above them.
+    for (name, _) in env::vars_os() {
+        if name
+            .to_str()
+            .is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
+        {
+            cargo.env_remove(name);
+        }
+    }
+    cargo
+}
+
+/// `cargo VERB` over the whole workspace.
+pub fn all(verb: &str) -> Command {
+    let mut cargo = cargo();
+    cargo.args([verb, "--locked", "--workspace"]);
+    cargo
+}
+
+pub fn target() -> Result<PathBuf> {
+    let metadata: Value =
+        serde_json::from_str(&cargo().args(["metadata", "--no-deps", "--format-version=1"]).read()?)?;
+    Ok(metadata["target_directory"].as_str().context("cargo names no target folder")?.into())
+}
+
+/// Builds the binaries `windlass-<name>` in the dev profile, and returns their folder.
+pub fn build(names: &[&str]) -> Result<PathBuf> {
+    all("build").args(names.iter().map(|name| format!("--bin=windlass-{name}"))).show()?;
+    Ok(target()?.join("debug"))
+}
+
+/// Builds the benchmark and the controllers it measures, which it finds beside itself, and runs it.
+pub fn bench(args: &[OsString]) -> Result<()> {
+    let names = ["bench", "machine-config-render", "machine-config-node", "machine-config-drain"];
+    all("build").arg("--release").args(names.map(|name| format!("--bin=windlass-{name}"))).show()?;
+    Command::new(target()?.join("release/windlass-bench")).args(args).show()
+}

@@ -1,0 +1,45 @@
+//! What the demo and the node tests both need: our images on the nodes, and a report when things go wrong.
+
+use std::path::Path;
+
+use anyhow::Result;
+use windlass_cluster::process::Run;
+use windlass_cluster::{Cluster, Image, wait};
+
+pub const CONTROLLERS: [&str; 4] =
+    ["machine-config-render", "machine-config-node", "machine-config-drain", "machine-config-agent"];
+
+pub const NAMESPACE: &str = "windlass";
+
+/// Packs each controller in `binaries` under the name that its chart has by default, and loads it.
+pub fn load_images(cluster: &Cluster, binaries: &Path) -> Result<()> {
+    for controller in CONTROLLERS {
+        let program = format!("windlass-{controller}");
+        let name = format!("localhost/{program}:{}", env!("CARGO_PKG_VERSION"));
+        cluster.load(&Image::of_program(&name, &binaries.join(program))?)?;
+    }
+    Ok(())
+}
+
+/// Prints what is worth knowing after a failure, while the cluster is still there to ask.
+pub fn report_failure(cluster: &Cluster) {
+    if wait::interrupted() {
+        return;
+    }
+    eprintln!("{}", cluster.logs());
+    let questions = [
+        "get nodes,pods,poddisruptionbudgets --all-namespaces --output=wide",
+        "get machineconfigpools",
+        r#"get nodes --output=jsonpath={range.items[*]}{.metadata.name}{.metadata.annotations}{"\n"}{end}"#,
+        "events --all-namespaces --types=Warning",
+        "logs --selector=app.kubernetes.io/name --prefix --tail=20 --ignore-errors",
+    ];
+    for question in questions {
+        let mut kubectl = cluster.kubectl();
+        let answer = kubectl
+            .args(question.split(' '))
+            .args(["--request-timeout=10s", "--namespace", NAMESPACE])
+            .read();
+        eprintln!("--- kubectl {question}\n{}", answer.unwrap_or_else(|error| error.to_string()));
+    }
+}

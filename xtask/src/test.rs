@@ -1,0 +1,98 @@
+//! `cargo xtask test`: the three tiers, cheapest first, each with the cluster it needs.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use windlass_cluster::process::Run;
+use windlass_cluster::{Cluster, ControlPlane, wait};
+
+use crate::install::{self, CONTROLLERS};
+use crate::{cargo, charts, cluster};
+
+#[derive(Args)]
+pub struct Options {
+    /// Run only this tier
+    #[arg(long)]
+    tier: Option<Tier>,
+    /// Use the cluster from `cargo xtask cluster up` for the nodes tier, and leave it up
+    #[arg(long)]
+    reuse: bool,
+    /// The cluster's name [default: windlass-test, or with --reuse windlass]
+    #[arg(long, env = "WINDLASS_CLUSTER")]
+    name: Option<String>,
+    /// Run only tests whose names contain one of these
+    filters: Vec<String>,
+    /// Passed to the test binaries, such as --nocapture
+    #[arg(last = true)]
+    harness_args: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Tier {
+    /// Pure code; needs nothing
+    Plan,
+    /// The controllers against a real etcd and kube-apiserver
+    Api,
+    /// The charts on three real nodes
+    Nodes,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let wanted = |tier| options.tier.is_none_or(|only| only == tier);
+    if wanted(Tier::Plan) {
+        eprintln!("== plan tier");
+        options.cargo_test(&["--lib", "--bins"]).show()?;
+        options.cargo_test(&["--doc"]).show()?;
+    }
+    if wanted(Tier::Api) {
+        eprintln!("== api tier");
+        build("api")?;
+        api_tier(options)?;
+    }
+    if wanted(Tier::Nodes) {
+        eprintln!("== nodes tier");
+        build("nodes")?;
+        nodes_tier(options, &cargo::target()?.join("debug"))?;
+    }
+    Ok(())
+}
+
+/// Builds a tier's test binary and the controllers, before any cluster is there to compete for the CPU.
+fn build(test: &str) -> Result<()> {
+    let controllers = CONTROLLERS.map(|name| format!("--bin=windlass-{name}"));
+    cargo::all("build").args(["--test", test]).args(controllers).show()
+}
+
+fn api_tier(options: &Options) -> Result<()> {
+    let control_plane = ControlPlane::start()?;
+    let mut tests = options.cargo_test(&["--test=api"]);
+    tests.env("WINDLASS_API_KUBECONFIG", control_plane.kubeconfig()).show().inspect_err(|_| {
+        if !wait::interrupted() {
+            eprintln!("{}", control_plane.logs());
+        }
+    })
+}
+
+fn nodes_tier(options: &Options, binaries: &Path) -> Result<()> {
+    let packages = tempfile::tempdir()?;
+    charts::package(packages.path())?;
+    let default_name = if options.reuse { crate::DEFAULT_CLUSTER } else { "windlass-test" };
+    let name = options.name.as_deref().unwrap_or(default_name);
+    let cluster = if options.reuse { cluster::find(name)? } else { Cluster::up(name)? };
+    install::load_images(&cluster, binaries)?;
+
+    let mut tests = options.cargo_test(&["--test=nodes"]);
+    tests.env("WINDLASS_CLUSTER", name).env("WINDLASS_CHARTS", packages.path());
+    // The tests take turns on the cluster anyway. One thread also gives them a fixed order.
+    tests.env("RUST_TEST_THREADS", "1").show().inspect_err(|_| install::report_failure(&cluster))
+}
+
+impl Options {
+    fn cargo_test(&self, targets: &[&str]) -> Command {
+        let mut cargo = cargo::all("test");
+        cargo.args(targets).arg("--").args(&self.filters).args(&self.harness_args);
+        cargo
+    }
+}
