@@ -1,1 +1,15 @@
 //! Merges each pool's MachineConfigs into one rendered config.
+//!
+//! [`render`] is the merge itself, and needs no cluster. The controller around it points each pool at the
+//! result or says why there is none, keeps that config intact, and prunes those that nothing names.
+
+mod cli;
+mod controller;
+mod plan;
+mod render;
+mod settle;
+mod triggers;
+mod views;
+
+pub use cli::Flags;
+pub use render::{Input, RENDERED_BYTES, RenderError, Rendered, render};
