@@ -17,7 +17,7 @@ pub fn workspace() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
 }
 
-fn cargo() -> Command {
+pub fn command() -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     cargo.current_dir(workspace());
     // `cargo run` describes xtask in these. Build scripts that watch them would run again, and all above them.
@@ -34,14 +34,14 @@ fn cargo() -> Command {
 
 /// `cargo VERB` over the whole workspace.
 pub fn all(verb: &str) -> Command {
-    let mut cargo = cargo();
+    let mut cargo = command();
     cargo.args([verb, "--locked", "--workspace"]);
     cargo
 }
 
 pub fn target() -> Result<PathBuf> {
     let metadata: Value =
-        serde_json::from_str(&cargo().args(["metadata", "--no-deps", "--format-version=1"]).read()?)?;
+        serde_json::from_str(&command().args(["metadata", "--no-deps", "--format-version=1"]).read()?)?;
     Ok(metadata["target_directory"].as_str().context("cargo names no target folder")?.into())
 }
 

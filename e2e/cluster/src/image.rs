@@ -19,7 +19,7 @@ impl Image {
     /// A shell and small tools, for tests' own pods.
     pub const BUSYBOX: &str = "localhost/busybox:test";
 
-    /// What the Dockerfile makes of `binary`: that program, the libraries it loads, and no shell.
+    /// What the Dockerfile makes of `binary`: that program, the libraries it loads, CA certificates and no shell.
     pub fn of_program(name: &str, binary: &Path) -> Result<Self> {
         let root = tempdir()?;
         let program = Path::new("/usr/local/bin").join(binary.file_name().context("the binary has no name")?);
@@ -27,6 +27,10 @@ impl Image {
         let libraries = Command::new("ldd").arg(binary).read()?;
         for library in libraries.split_whitespace().map(Path::new).filter(|word| word.is_absolute()) {
             copy_into(root.path(), library, library)?;
+        }
+        let certificates = Path::new("/etc/ssl/certs/ca-certificates.crt");
+        if certificates.exists() {
+            copy_into(root.path(), certificates, certificates)?;
         }
         Self::pack(name, root.path(), json!({"Entrypoint": [program], "User": "65532:65532"}))
     }

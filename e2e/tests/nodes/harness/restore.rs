@@ -1,0 +1,51 @@
+//! Undoes what a test did, the way a user would: by deleting objects and letting the controllers follow.
+
+use kube::{Api, ResourceExt};
+use windlass_api::machine_config::{MachineConfig, ROLE_LABEL};
+
+use super::{NAMESPACE, Turn};
+
+pub const SOLO_LABEL: &str = "node-role.kubernetes.io/solo";
+
+impl Turn {
+    pub(super) async fn restore(&self) {
+        self.remove_workloads();
+        self.kubectl("delete machineconfigurations --all");
+        for pool in ["master", "worker"] {
+            let defaults = r#"{"spec":{"paused":null,"maxUnavailable":null}}"#;
+            self.kubectl(&format!("patch machineconfigpool {pool} --type=merge --patch={defaults}"));
+        }
+        let configs = Api::<MachineConfig>::all(self.client.clone());
+        for config in configs.list(&Default::default()).await.unwrap() {
+            let name = config.name_any();
+            if config.labels().contains_key(ROLE_LABEL) && !["00-master", "00-worker"].contains(&&*name) {
+                configs.delete(&name, &Default::default()).await.unwrap();
+            }
+        }
+        self.kubectl(&format!("label nodes --all {SOLO_LABEL}-"));
+        self.settled().await;
+        self.kubectl("delete machineconfigpool solo --ignore-not-found");
+        self.kubectl(&format!("rollout status deployments,daemonsets --namespace={NAMESPACE} --timeout=5m"));
+    }
+
+    /// Removes all that an uninstalled release leaves behind.
+    pub(super) fn erase(&self) {
+        self.remove_workloads();
+        self.kubectl("delete customresourcedefinitions --all");
+        for node in self.cluster.nodes() {
+            node.sh("rm -rf /etc/machine-config-daemon").unwrap();
+            let annotations = self.kubectl(&format!("annotate node {} --list", node.name));
+            let names = annotations.lines().filter_map(|line| Some(line.split_once('=')?.0));
+            let ours = names
+                .filter(|name| name.starts_with("machineconfiguration.") || name.starts_with("windlass."));
+            let removals: String = ours.map(|name| format!(" {name}-")).collect();
+            if !removals.is_empty() {
+                self.kubectl(&format!("annotate node {}{removals}", node.name));
+            }
+        }
+    }
+
+    fn remove_workloads(&self) {
+        self.kubectl("delete poddisruptionbudgets,deployments,pods --all --namespace=default");
+    }
+}

@@ -1,0 +1,10 @@
+//! The nodes tier: the packaged charts, under their own RBAC, on three real nodes.
+//!
+//! `cargo xtask test --tier nodes` provides the cluster, the images and the packages.
+
+// Every function here is test code, where a panic is the way to fail.
+#![allow(clippy::unwrap_used)]
+
+mod charts;
+mod harness;
+mod rollout;
