@@ -1,1 +1,12 @@
-//! What the machine config controllers and agent agree on.
+//! What the machine config controllers and the agent agree on. They meet only through the API: in a
+//! node's [`annotation`]s and a pool's [`condition`]s, both as upstream defines them.
+
+pub mod annotation;
+pub mod condition;
+mod progress;
+pub mod upstream;
+
+pub use progress::{DrainRequest, Progress, State};
+
+/// The config that changes nothing. A node that Windlass has never changed enrols with it.
+pub const EMPTY_CONFIG: &str = "rendered-empty";

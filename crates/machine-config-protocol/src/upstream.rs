@@ -1,0 +1,60 @@
+//! What the controllers keep of `machine-config-controller`: its flags, its lock and its activity metric.
+
+use windlass_runtime::{
+    Lock, LockKind, Runtime, Timestamp, Timings, UpstreamFlags,
+    prometheus_client::metrics::{family::Family, gauge::Gauge},
+};
+
+pub const FLAGS: UpstreamFlags = UpstreamFlags {
+    subcommand: Some("start"),
+    renamed: &[("metrics-listen-address", "metrics-addr")],
+    ignored: &["templates", "payload-version"],
+    ignored_switches: &[],
+};
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct LockFlags {
+    /// Where machine-config-controller keeps its Lease. Nothing is written while that program holds it
+    #[arg(long, default_value = "kube-system", value_name = "NAME", help_heading = "Leader election")]
+    resourcelock_namespace: String,
+}
+
+impl LockFlags {
+    pub fn locks(&self) -> Vec<Lock> {
+        vec![Lock {
+            kind: LockKind::Lease,
+            namespace: self.resourcelock_namespace.clone(),
+            name: "machine-config-controller".into(),
+            timings: Timings::from_secs(137, 107, 26),
+        }]
+    }
+}
+
+pub type Gauges = Family<Vec<(&'static str, String)>, Gauge>;
+
+/// `mcc_sub_controller_state`: when a controller last worked on each object.
+pub struct Activity {
+    controller: String,
+    times: Gauges,
+}
+
+impl Activity {
+    /// `controller` is upstream's short name for it, such as `drain`.
+    pub fn new(runtime: &Runtime, controller: &str) -> Self {
+        let times =
+            runtime.metric("mcc_sub_controller_state", "When each object was last worked on, in Unix time");
+        Self { controller: format!("machine-config-controller-{controller}"), times }
+    }
+
+    pub fn record(&self, state: &str, object: &str) {
+        self.times.get_or_create(&self.labels(state, object)).set(Timestamp::now().as_second());
+    }
+
+    pub fn forget(&self, state: &str, object: &str) {
+        self.times.remove(&self.labels(state, object));
+    }
+
+    fn labels(&self, state: &str, object: &str) -> Vec<(&'static str, String)> {
+        vec![("object", object.into()), ("state", state.into()), ("subcontroller", self.controller.clone())]
+    }
+}
