@@ -13,6 +13,11 @@ const RESERVED: &[&str] = &[
     "/etc/machine-config-daemon/currentconfig",
     "/etc/machine-config-daemon/noorig",
     "/etc/machine-config-daemon/orig",
+    "/etc/machine-config-daemon/windlass",
+    "/etc/default/grub.d/zz-machine-config.cfg",
+    "/etc/systemd/system/windlass-machine-config-watchdog.service",
+    "/etc/systemd/system/windlass-machine-config-watchdog.service.d",
+    "/opt/windlass-machine-config-watchdog",
     "/run/machine-config-daemon-force",
 ];
 

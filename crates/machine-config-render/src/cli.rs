@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use clap::ArgAction;
-use windlass_runtime::{Program, Runtime, SignedDuration, parse_duration};
+use windlass_machine_config_protocol::upstream::{self, Activity, LockFlags};
+use windlass_runtime::{Lock, Program, Runtime, SignedDuration, UpstreamFlags, parse_duration};
 
 use crate::controller::{Cluster, Renderer};
 use crate::settle::Settling;
@@ -24,6 +25,8 @@ pub struct Flags {
     /// How long a rendered config is kept once nothing names it.
     #[arg(long, default_value = "10m", value_name = "DURATION", value_parser = duration)]
     prune_after: SignedDuration,
+    #[command(flatten)]
+    lock: LockFlags,
 }
 
 fn duration(text: &str) -> anyhow::Result<SignedDuration> {
@@ -34,6 +37,15 @@ impl Program for Flags {
     const NAME: &str = "machine-config-render";
     const ABOUT: &str = env!("CARGO_PKG_DESCRIPTION");
     const CONTROLLERS: &[&str] = &["render"];
+    const CRDS: &[&str] = &[
+        include_str!("../../../charts/crds/machineconfiguration.openshift.io_machineconfigs.yaml"),
+        include_str!("../../../charts/crds/machineconfiguration.openshift.io_machineconfigpools.yaml"),
+    ];
+    const UPSTREAM_FLAGS: UpstreamFlags = upstream::FLAGS;
+
+    fn upstream_locks(&self) -> Vec<Lock> {
+        self.lock.locks()
+    }
 
     fn start(self, runtime: &Runtime) -> anyhow::Result<()> {
         let nodes = runtime.watch::<Node>().start();
@@ -47,6 +59,7 @@ impl Program for Flags {
         let renderer = Renderer {
             cluster: cluster.clone(),
             reader: runtime.reader(),
+            activity: Activity::new(runtime, "render"),
             prune_after: self.prune.then_some(self.prune_after),
             os_image_override: runtime
                 .metric("os_image_url_override", "1 if the pool's target sets osImageURL"),

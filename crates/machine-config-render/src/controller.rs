@@ -4,12 +4,15 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use windlass_runtime::prometheus_client::metrics::{family::Family, gauge::Gauge};
+use windlass_machine_config_protocol::EMPTY_CONFIG;
+use windlass_machine_config_protocol::upstream::{Activity, Gauges};
 use windlass_runtime::{ApiError, Cache, Controller, Index, Key, Plan, Reader, SignedDuration, Timestamp};
 
-use crate::plan::{EMPTY_CONFIG, Observed, plan};
+use crate::plan::{Observed, plan};
 use crate::settle::{Settling, after};
 use crate::views::{Config, Node, Pool, Shared, is_rendered_name};
+
+const ACTIVITY: &str = "Sync Machine Config Pool with new MC";
 
 /// What the controller and its triggers share.
 pub struct Cluster {
@@ -24,7 +27,8 @@ pub struct Renderer {
     pub cluster: Arc<Cluster>,
     pub reader: Reader,
     pub prune_after: Option<SignedDuration>,
-    pub os_image_override: Family<[(&'static str, String); 1], Gauge>,
+    pub os_image_override: Gauges,
+    pub activity: Activity,
 }
 
 impl Controller for Renderer {
@@ -36,6 +40,7 @@ impl Controller for Renderer {
 
     async fn observe(&self, pool: Shared<Pool>) -> Result<Observed, ApiError> {
         let Cluster { configs, nodes_by_config, settling, .. } = &*self.cluster;
+        self.activity.record(ACTIVITY, pool.name());
         let selector = pool.selector();
         let selects = |labels: &_| selector.as_ref().is_some_and(|selector| selector.matches(labels));
         let (mut inputs, mut rendered) = (Vec::new(), BTreeMap::new());
@@ -48,7 +53,7 @@ impl Controller for Renderer {
         }
         let target = pool.target().and_then(|name| rendered.get(name));
         let overridden = target.is_some_and(|config| config.overrides_os_image());
-        self.os_image_override.get_or_create(&[("pool", pool.name().into())]).set(overridden.into());
+        self.os_image_override.get_or_create(&vec![("pool", pool.name().into())]).set(overridden.into());
 
         let mut observed = Observed {
             inputs,
@@ -80,7 +85,8 @@ impl Controller for Renderer {
 
     fn forget(&self, pool: &Key) {
         self.cluster.settling.forget(pool);
-        self.os_image_override.remove(&[("pool", pool.to_string())]);
+        self.activity.forget(ACTIVITY, &pool.name);
+        self.os_image_override.remove(&vec![("pool", pool.to_string())]);
     }
 }
 

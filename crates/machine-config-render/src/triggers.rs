@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use windlass_machine_config_protocol::EMPTY_CONFIG;
 use windlass_runtime::{Cache, Change, Queue, Timestamp};
 
 use crate::controller::Cluster;
-use crate::plan::EMPTY_CONFIG;
 use crate::views::{Config, Node, Pool, is_rendered_name};
 
 /// Starts the settle window of a pool that is new or selects differently. The runtime wakes the pool itself,

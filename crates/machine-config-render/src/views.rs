@@ -8,6 +8,7 @@ use windlass_api::machine_config::{
     MachineConfig, MachineConfigPool, MachineConfigSpec, PoolCondition, PoolConfiguration,
 };
 use windlass_ignition::Resolved;
+use windlass_machine_config_protocol::condition::{self, RENDER_DEGRADED};
 use windlass_runtime::{Labels, Object, Selector, Timestamp, View};
 
 use crate::Input;
@@ -16,7 +17,6 @@ use crate::Input;
 pub const TARGET_RECORD: &str = "windlass.dev/rendered";
 /// On a rendered config: when it was first seen that nothing names it.
 pub const UNUSED_SINCE: &str = "windlass.dev/unused-since";
-pub const RENDER_DEGRADED: &str = "RenderDegraded";
 
 #[derive(Default, PartialEq, Deserialize)]
 #[serde(default)]
@@ -91,12 +91,12 @@ impl Pool {
         (!selector.selects_all()).then_some(selector)
     }
 
-    pub fn render_condition(&self) -> Option<&PoolCondition> {
+    fn render_condition(&self) -> Option<&PoolCondition> {
         self.status.conditions.iter().find(|condition| condition.type_ == RENDER_DEGRADED)
     }
 
     pub fn is_render_degraded(&self) -> bool {
-        self.render_condition().is_some_and(|condition| condition.status == "True")
+        condition::find_true(&self.status.conditions, RENDER_DEGRADED).is_some()
     }
 
     /// Whether a pass could decide differently. Other controllers' conditions are only carried along.

@@ -38,7 +38,8 @@ pub struct MachineConfigPoolStatus {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cert_expirys: Vec<CertExpiry>,
     /// Progress of work on the nodes other than a rollout.
-    #[cfg_attr(feature = "schema", schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["poolSynchronizerType"])))]
+    #[cfg_attr(feature = "schema", schemars(extend("x-kubernetes-list-type" = "map")))]
+    #[cfg_attr(feature = "schema", schemars(extend("x-kubernetes-list-map-keys" = ["poolSynchronizerType"])))]
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pool_synchronizers_status: Vec<PoolSynchronizerStatus>,
 }

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 pub struct ManagedBootImages {
     /// One entry for each kind of resource.
     #[cfg_attr(feature = "schema", schemars(length(max = 5)))]
-    #[cfg_attr(feature = "schema", schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["resource", "apiGroup"])))]
+    #[cfg_attr(feature = "schema", schemars(extend("x-kubernetes-list-type" = "map")))]
+    #[cfg_attr(feature = "schema", schemars(extend("x-kubernetes-list-map-keys" = ["resource", "apiGroup"])))]
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub machine_managers: Vec<MachineManager>,
 }

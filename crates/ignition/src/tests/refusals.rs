@@ -107,7 +107,8 @@ fn entries_must_fit_into_one_tree() {
     );
     for path in ["/etc/systemd/system/a.service", "/etc/systemd/system/a.service.d/a.conf"] {
         let mut document = with_file(file(path));
-        document["systemd"]["units"] = json!([{"name": "a.service", "contents": "[A]", "dropins": [{"name": "a.conf", "contents": "[A]"}]}]);
+        let dropins = json!([{"name": "a.conf", "contents": "[A]"}]);
+        document["systemd"]["units"] = json!([{"name": "a.service", "contents": "[A]", "dropins": dropins}]);
         invalid(document, &format!("storage.files[{path}].path"));
     }
 }

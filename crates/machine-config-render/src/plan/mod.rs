@@ -14,7 +14,6 @@ use std::sync::Arc;
 
 use windlass_runtime::{Plan, SignedDuration, Timestamp, Undecodable};
 
-pub use self::rendered_config::EMPTY_CONFIG;
 use self::target::Target;
 use crate::views::{Config, Pool, Shared};
 

@@ -3,12 +3,12 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use serde_json::{Value, json};
 use windlass_api::machine_config::{MachineConfig, MachineConfigSpec};
+use windlass_machine_config_protocol::EMPTY_CONFIG;
 use windlass_runtime::{Event, Object, Patch, Plan, Write};
 
 use super::{Observed, Target};
 use crate::views::{Pool, UNUSED_SINCE};
 
-pub const EMPTY_CONFIG: &str = "rendered-empty";
 const GENERATED_BY: &str = "machineconfiguration.openshift.io/generated-by-controller-version";
 const OS_IMAGE_OVERRIDDEN: &str = "machineconfiguration.openshift.io/os-image-url-overridden";
 
