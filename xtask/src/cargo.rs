@@ -17,7 +17,7 @@ pub fn workspace() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
 }
 
-pub fn command() -> Command {
+fn command() -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     cargo.current_dir(workspace());
     // `cargo run` describes xtask in these. Build scripts that watch them would run again, and all above them.
@@ -36,6 +36,10 @@ pub fn command() -> Command {
 pub fn all(verb: &str) -> Command {
     let mut cargo = command();
     cargo.args([verb, "--locked", "--workspace"]);
+    if verb == "build" {
+        // Asking for examples turns on the dev-dependencies' features, so the result is the one that tests use.
+        cargo.arg("--examples");
+    }
     cargo
 }
 
@@ -54,6 +58,9 @@ pub fn build(names: &[&str]) -> Result<PathBuf> {
 /// Builds the benchmark and the controllers it measures, which it finds beside itself, and runs it.
 pub fn bench(args: &[OsString]) -> Result<()> {
     let names = ["bench", "machine-config-render", "machine-config-node", "machine-config-drain"];
-    all("build").arg("--release").args(names.map(|name| format!("--bin=windlass-{name}"))).show()?;
+    command()
+        .args(["build", "--locked", "--workspace", "--release"])
+        .args(names.map(|name| format!("--bin=windlass-{name}")))
+        .show()?;
     Command::new(target()?.join("release/windlass-bench")).args(args).show()
 }
