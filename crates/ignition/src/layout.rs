@@ -15,6 +15,7 @@ const RESERVED: &[&str] = &[
     "/etc/machine-config-daemon/orig",
     "/etc/machine-config-daemon/windlass",
     "/etc/default/grub.d/zz-machine-config.cfg",
+    "/etc/systemd/system/sysinit.target.wants/windlass-machine-config-watchdog.service",
     "/etc/systemd/system/windlass-machine-config-watchdog.service",
     "/etc/systemd/system/windlass-machine-config-watchdog.service.d",
     "/opt/windlass-machine-config-watchdog",
@@ -64,9 +65,12 @@ fn claims(config: &Config) -> Vec<Claim> {
             let path = format!("{UNIT_DIRECTORY}/{name}.d/{dropin}");
             claims.push(leaf(path.into(), Some(field.child("dropins").key(dropin))));
         }
-        // An entry that only enables a unit may stand beside a file that defines it.
-        if unit.mask == Some(true) || unit.contents.as_ref().is_some_and(|text| !text.is_empty()) {
-            claims.push(leaf(Path::new(UNIT_DIRECTORY).join(name), Some(field)));
+        // An entry that only enables a unit may stand beside a file that defines it, unless the unit is the agent's.
+        let path = format!("{UNIT_DIRECTORY}/{name}");
+        let writes_file =
+            unit.mask == Some(true) || unit.contents.as_ref().is_some_and(|text| !text.is_empty());
+        if writes_file || RESERVED.contains(&path.as_str()) {
+            claims.push(leaf(path.into(), Some(field)));
         }
     }
     claims.extend(config.nodes.iter().map(|(path, node)| Claim {

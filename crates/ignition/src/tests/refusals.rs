@@ -180,6 +180,11 @@ fn the_agents_own_paths_cannot_be_declared_or_redirected() {
         storage(json!({"directories": [{"path": directory}]})),
         &format!("storage.directories[{directory}].path"),
     );
+    let watchdog = "windlass-machine-config-watchdog.service";
+    unsupported(
+        with_unit(json!({"name": watchdog, "enabled": false})),
+        &format!("systemd.units[{watchdog}]"),
+    );
 
     let beside = with_file(file("/etc/machine-config-daemon/no-reboot/containers-gpg.pub"));
     assert_eq!(resolve(&[beside]).unwrap().files.len(), 1);
