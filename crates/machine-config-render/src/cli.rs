@@ -12,7 +12,7 @@ use crate::triggers::{Triggers, settle_on_selection};
 use crate::views::Node;
 
 #[derive(clap::Args)]
-pub struct Flags {
+pub struct RenderFlags {
     /// How long a pool's configs must be still before it is rendered.
     #[arg(long, default_value = "1s", value_name = "DURATION", value_parser = duration)]
     settle_window: SignedDuration,
@@ -33,7 +33,7 @@ fn duration(text: &str) -> anyhow::Result<SignedDuration> {
     Ok(parse_duration(text)?.try_into()?)
 }
 
-impl Program for Flags {
+impl Program for RenderFlags {
     const NAME: &str = "machine-config-render";
     const ABOUT: &str = env!("CARGO_PKG_DESCRIPTION");
     const CONTROLLERS: &[&str] = &["render"];

@@ -11,5 +11,5 @@ mod settle;
 mod triggers;
 mod views;
 
-pub use cli::Flags;
+pub use cli::RenderFlags;
 pub use render::{Input, RENDERED_BYTES, RenderError, Rendered, render};

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    windlass_runtime::main::<windlass_machine_config_render::Flags>()
+    windlass_runtime::main::<windlass_machine_config_render::RenderFlags>()
 }
