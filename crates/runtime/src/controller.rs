@@ -17,6 +17,8 @@ pub trait Controller: Send + Sync + 'static {
     const MAX_BACKOFF: Duration = Duration::from_secs(60);
     /// A pass that takes longer is abandoned and retried.
     const TIMEOUT: Duration = Duration::from_secs(600);
+    /// Subjects compete for something, so passes run one at a time, and each sees what all earlier ones wrote.
+    const SERIAL: bool = false;
 
     type Subject: View;
     /// All that a decision needs.

@@ -80,7 +80,7 @@ impl Runtime {
             queue: queue.clone(),
             applier: self.applier.clone(),
             metrics: metrics::get().controller(C::NAME),
-            concurrency: self.concurrency,
+            concurrency: if C::SERIAL { 1 } else { self.concurrency },
             resync_period: self.resync_period,
             doubts: Mutex::default(),
         };

@@ -1,6 +1,6 @@
 //! Runs one controller: takes keys from its queue and makes a pass over each.
 
-use std::{collections::HashMap, panic::AssertUnwindSafe, sync::Arc, time::Duration};
+use std::{collections::HashMap, panic::AssertUnwindSafe, pin::pin, sync::Arc, time::Duration};
 
 use futures::FutureExt;
 use jiff::Timestamp;
@@ -70,7 +70,7 @@ impl<C: Controller> Worker<C> {
             // A gate that opens again may have let another writer through in between.
             let term = gate.term();
             self.applier.reader.confirm().await;
-            let mut resynced = self.resync();
+            let mut resync = pin!(self.resync());
             while gate.is_open() && gate.term() == term {
                 tokio::select! {
                     key = self.queue.take(), if passes.len() < self.concurrency => {
@@ -81,20 +81,22 @@ impl<C: Controller> Worker<C> {
                         }
                     }
                     Some(_) = passes.join_next() => {}
-                    _ = housekeeping.tick() => {
-                        self.queue.measure_running();
-                        if !self.resync_period.is_zero() && resynced.elapsed() >= self.resync_period {
-                            resynced = self.resync();
-                        }
-                    }
+                    () = &mut resync => {}
+                    _ = housekeeping.tick() => self.queue.measure_running(),
                 }
             }
         }
     }
 
-    fn resync(&self) -> Instant {
-        self.subjects.keys().into_iter().for_each(|key| self.queue.add_with(key, Priority::Resync));
-        Instant::now()
+    /// Asks for a pass over every subject, now and then periodically. It never returns.
+    async fn resync(&self) {
+        loop {
+            self.subjects.keys().into_iter().for_each(|key| self.queue.add_with(key, Priority::Resync));
+            match self.resync_period {
+                Duration::ZERO => std::future::pending().await,
+                period => tokio::time::sleep(period).await,
+            }
+        }
     }
 
     async fn work_on(self: Arc<Self>, key: Key) {
@@ -186,11 +188,15 @@ impl<C: Controller> Worker<C> {
 
     /// No plan is made until we know what became of the last one's writes.
     async fn settle_doubts(&self, key: &Key) -> Result<(), ApiError> {
-        let doubts = self.doubts.lock().get(key).cloned().unwrap_or_default();
-        for id in &doubts {
-            self.applier.reader.refresh(id).await?;
+        let subjects =
+            if C::SERIAL { self.doubts.lock().keys().cloned().collect() } else { vec![key.clone()] };
+        for subject in subjects {
+            let targets = self.doubts.lock().get(&subject).cloned().unwrap_or_default();
+            for target in &targets {
+                self.applier.reader.refresh(target).await?;
+            }
+            self.doubts.lock().remove(&subject);
         }
-        self.doubts.lock().remove(key);
         Ok(())
     }
 

@@ -16,7 +16,7 @@ pub use upstream::UpstreamFlags;
 use crate::{Selector, Timings};
 
 #[derive(Debug, clap::Args)]
-#[command(about = None, long_about = None)]
+#[group(skip)]
 pub(crate) struct Flags {
     /// The kubeconfig file. By default $KUBECONFIG, ~/.kube/config, or the pod's service account
     #[arg(long, global = true, value_name = "FILE", help_heading = "Scope")]

@@ -1,0 +1,62 @@
+//! Names the node that a pool is waiting for.
+
+use windlass_runtime::{Object, Wait};
+
+use crate::{
+    rollout::{self, Member},
+    status,
+    view::{Cordon, Fault, Node, Pool, Stage},
+};
+
+/// What stands between the pool and being updated. Whatever needs a person comes first.
+pub fn blocker(pool: &Object<Pool>, members: &[Member], turn_holder: Option<&Member>) -> Option<Wait> {
+    let stored = pool.stored_wait(crate::NAME).and_then(|wait| wait.on.as_ref()).map(|on| &*on.name);
+    // Among equals the one already named stays, and otherwise the one likely to finish last: fewer writes.
+    let troubled = members.iter().filter_map(|node| Some((Trouble::of(node)?, node)));
+    let worst =
+        troubled.max_by_key(|&(trouble, node)| (trouble, stored == Some(node.name()), rollout::order(node)));
+    if let Some((trouble, node)) = worst {
+        return Some(trouble.wait(node));
+    }
+    let holder = turn_holder.filter(|_| !status::is_complete(pool, members))?;
+    let message = format!(
+        "Control-plane nodes go one at a time, and {} is out of service or has failed",
+        holder.name()
+    );
+    Some(Wait::new("ControlPlaneBusy", message).on(&holder.id))
+}
+
+/// From least to most serious.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Trouble {
+    Updating,
+    Unhealthy(Fault),
+    Cordoned,
+    NoAgent,
+    Degraded,
+}
+
+impl Trouble {
+    fn of(node: &Node) -> Option<Self> {
+        match node.stage {
+            _ if node.error.is_some() => Some(Self::Degraded),
+            Stage::NoAgent => Some(Self::NoAgent),
+            Stage::Busy | Stage::Failing => Some(Self::Updating),
+            Stage::Done if node.cordon != Cordon::None => Some(Self::Cordoned),
+            Stage::Done => node.fault.map(Self::Unhealthy),
+        }
+    }
+
+    fn wait(self, node: &Member) -> Wait {
+        let (reason, state) = match self {
+            Self::Updating => ("NodeUpdating", "is updating".into()),
+            Self::Unhealthy(Fault::NotReady) => ("NodeNotReady", "is not Ready".into()),
+            Self::Unhealthy(Fault::NoNetwork) => ("NodeNotReady", "has no network".into()),
+            Self::Unhealthy(Fault::DiskPressure) => ("NodeNotReady", "has disk pressure".into()),
+            Self::Cordoned => ("NodeCordoned", "is cordoned, and counts against the budget".into()),
+            Self::NoAgent => ("AgentMissing", "has no agent, and counts against the budget".into()),
+            Self::Degraded => ("NodeDegraded", format!("reports: {}", status::error_of(node))),
+        };
+        Wait::new(reason, format!("Node {} {state}", node.name())).on(&node.id)
+    }
+}

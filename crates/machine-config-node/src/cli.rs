@@ -1,0 +1,31 @@
+//! The program: its flags and its wiring.
+
+use windlass_machine_config_protocol::upstream::{self, LockFlags};
+use windlass_runtime::{Lock, Program, Runtime, UpstreamFlags};
+
+use crate::observe::Roller;
+
+#[derive(clap::Args)]
+pub struct Cli {
+    #[command(flatten)]
+    lock: LockFlags,
+}
+
+impl Program for Cli {
+    const NAME: &str = crate::NAME;
+    const ABOUT: &str = env!("CARGO_PKG_DESCRIPTION");
+    const CRDS: &[&str] =
+        &[include_str!("../../../charts/crds/machineconfiguration.openshift.io_machineconfigpools.yaml")];
+    const UPSTREAM_FLAGS: UpstreamFlags = upstream::FLAGS;
+
+    fn upstream_locks(&self) -> Vec<Lock> {
+        self.lock.locks()
+    }
+
+    fn start(self, runtime: &Runtime) -> anyhow::Result<()> {
+        // Membership depends on every pool, also those that `--selector` leaves to another install.
+        let pools = runtime.watch().confirmed_on_takeover().start();
+        runtime.run_with(&pools, |queue| Roller::new(runtime, pools.clone(), queue));
+        Ok(())
+    }
+}

@@ -1,0 +1,164 @@
+//! One pass over a pool: taints, the next nodes, and status.
+
+use std::sync::Arc;
+
+use k8s_openapi::api::core::v1::Taint;
+use windlass_machine_config_protocol::annotation::DESIRED_CONFIG;
+use windlass_runtime::{Event, Object, Patch, Plan, Timestamp, Wait};
+
+use crate::{
+    blocker::blocker,
+    membership::{self, Claims, MASTER, Membership},
+    rollout::{self, Member},
+    status,
+    view::{Node, Pool, Stage},
+};
+
+/// Marks nodes that have their update ahead of them, so that evicted pods prefer the finished ones.
+const WAITING_TAINT: &str = "UpdateInProgress";
+/// A large pool is tainted over several passes, so that no node is picked on an old observation.
+const TAINTS_PER_PASS: usize = 200;
+
+pub struct Observed {
+    pub pool: Arc<Object<Pool>>,
+    pub members: Vec<Member>,
+    /// Nodes that this and another custom pool both select, each with those pools.
+    pub contested: Vec<(Member, String)>,
+    /// Nodes that left all pools while they had our taint.
+    pub strays: Vec<Member>,
+    /// A control-plane node, of any pool, that is out of service or has failed.
+    pub turn_holder: Option<Member>,
+}
+
+impl Observed {
+    /// Sorts the cluster's nodes by what they mean to `pool`.
+    pub fn new(pool: Arc<Object<Pool>>, claims: &Claims, nodes: Vec<Member>) -> Self {
+        let (mut members, mut contested, mut strays, mut turn_holder) =
+            (Vec::new(), Vec::new(), Vec::new(), None);
+        for node in nodes {
+            let membership = claims.of(&node);
+            let home = membership.pool();
+            // Where no agent is expected, only the node's own health matters.
+            let holds_turn = || match home {
+                Some(home) => rollout::holds_turn(&node, (home == pool.name()).then(|| pool.target())),
+                None => !node.is_ready() || node.stage == Stage::Busy,
+            };
+            if turn_holder.is_none() && (node.control_plane || home == Some(MASTER)) && holds_turn() {
+                turn_holder = Some(node.clone());
+            }
+            match membership {
+                _ if home == Some(pool.name()) => members.push(node),
+                Membership::Contested(pools) if pools.contains(&pool.name()) => {
+                    contested.push((node, pools.join(", ")))
+                }
+                Membership::Unmanaged if is_tainted(&node) => strays.push(node),
+                _ => {}
+            }
+        }
+        Self { pool, members, contested, strays, turn_holder }
+    }
+}
+
+pub fn plan(observed: &Observed, now: Timestamp) -> Plan {
+    let (pool, mut plan) = (&observed.pool, Plan::new());
+    for (node, pools) in &observed.contested {
+        let message = format!("It is not updated, because several custom pools select it: {pools}");
+        plan.event(Event::warning("MembershipConflict", message).about(&node.id));
+    }
+    let mut members = observed.members.clone();
+    let wait = match budget(observed) {
+        Err((reason, message)) => {
+            plan.reject(reason, &message);
+            Some(Wait::new(reason, message))
+        }
+        Ok(budget) => hold(pool, &members).or_else(|| roll(&mut plan, observed, &mut members, budget)),
+    };
+    let status = status::of(pool, &members, &observed.contested, wait.as_ref(), now);
+    if status != pool.status {
+        plan.write(Patch::status(pool, status::owned_part(status)));
+    }
+    plan.waiting = wait;
+    plan
+}
+
+fn budget(Observed { pool, members, .. }: &Observed) -> Result<usize, (&'static str, String)> {
+    match membership::node_selector(pool) {
+        Err(error) => Err(("InvalidSpec", format!("spec.nodeSelector.{error}"))),
+        Ok(None) if pool.spec.node_selector.is_some() => {
+            Err(("SelectingAll", "spec.nodeSelector is empty, so the pool takes no node".into()))
+        }
+        Ok(_) => rollout::budget(&pool.spec.max_unavailable, members.len())
+            .map_err(|error| ("InvalidSpec", error.to_string())),
+    }
+}
+
+/// Why no node may start, whatever the budget.
+fn hold(pool: &Pool, members: &[Member]) -> Option<Wait> {
+    if pool.target().is_empty() {
+        Some(Wait::new("NoTarget", "No config has been rendered for the pool"))
+    } else if status::is_complete(pool, members) {
+        None
+    } else if pool.metadata.deletion_timestamp.is_some() {
+        Some(Wait::new("Deleting", "The pool is being deleted"))
+    } else {
+        pool.spec
+            .paused
+            .then(|| Wait::new("Paused", format!("The pool is paused short of {}", pool.target())))
+    }
+}
+
+/// Adds the writes to nodes, and updates `members` to what those will make of them.
+fn roll(plan: &mut Plan, observed: &Observed, members: &mut [Member], budget: usize) -> Option<Wait> {
+    let (pool, target) = (&observed.pool, observed.pool.target());
+    let control_plane = |node: &Node| node.control_plane || pool.name() == MASTER;
+    let mut chosen =
+        rollout::next(&observed.members, target, budget, control_plane, observed.turn_holder.is_none());
+    chosen.sort_unstable_by_key(|node| node.name());
+    let is_chosen = |chosen: &[&Member], node: &Member| {
+        chosen.binary_search_by_key(&node.name(), |node| node.name()).is_ok()
+    };
+
+    let mistainted = observed
+        .members
+        .iter()
+        .filter(|node| is_tainted(node) != node.awaits(target) && !is_chosen(&chosen, node));
+    let retaints = mistainted.map(|node| tainted(node, node.awaits(target)));
+    let retaints: Vec<_> = retaints
+        .chain(observed.strays.iter().map(|node| tainted(node, false)))
+        .take(TAINTS_PER_PASS)
+        .collect();
+    if retaints.len() == TAINTS_PER_PASS {
+        plan.write_together(retaints);
+        return Some(Wait::new("Tainting", "Marking the nodes that have their update ahead of them"));
+    }
+    plan.write_together(retaints);
+    plan.write_together(chosen.iter().map(|node| tainted(node, false).annotate(DESIRED_CONFIG, target)));
+    if !chosen.is_empty() {
+        let names = status::listed(chosen.iter().map(|node| node.name().into()), ", ");
+        plan.event(Event::normal("SetDesiredConfig", format!("Pointed {names} at {target}")));
+    }
+    for node in members.iter_mut().filter(|node| is_chosen(&chosen, node)) {
+        let node = &mut Arc::make_mut(node).view;
+        node.desired_config = target.into();
+        node.stage = if node.stage == Stage::Failing { Stage::Failing } else { Stage::Busy };
+    }
+    blocker(pool, members, observed.turn_holder.as_ref())
+}
+
+fn is_tainted(node: &Node) -> bool {
+    node.taints.iter().any(|taint| taint.key == WAITING_TAINT)
+}
+
+/// Conditional, since it replaces the list of taints, and since a node cordoned a moment ago must not start.
+fn tainted(node: &Member, wanted: bool) -> Patch {
+    let patch = Patch::new(node).if_unchanged();
+    if is_tainted(node) == wanted {
+        return patch;
+    }
+    let ours = Taint { key: WAITING_TAINT.into(), effect: "PreferNoSchedule".into(), ..Taint::default() };
+    let others = node.taints.iter().filter(|taint| taint.key != WAITING_TAINT);
+    patch.set(&["spec", "taints"], others.chain(wanted.then_some(&ours)).collect::<Vec<_>>())
+}
+
+#[cfg(test)]
+mod tests;
