@@ -1,0 +1,59 @@
+//! Whether a change to `registries.conf` leaves every image that could be pulled before still pullable.
+
+use serde::Deserialize;
+use toml::{Table, Value};
+
+use crate::config::Entry;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct Registries {
+    unqualified_search_registries: Vec<String>,
+    registry: Vec<Registry>,
+    #[serde(flatten)]
+    others: Table,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct Registry {
+    prefix: String,
+    location: String,
+    mirror_by_digest_only: bool,
+    mirror: Vec<Table>,
+    #[serde(flatten)]
+    others: Table,
+}
+
+/// True if the change only appends search registries, or adds mirrors that serve digests alone.
+pub fn only_adds(old: Option<&Entry>, new: Option<&Entry>) -> bool {
+    // Without an old entry the host's own file is being replaced, and we do not know what that allowed.
+    let (Some(old), Some(new)) = (old.and_then(parse), new.and_then(parse)) else { return false };
+    let same_scope = |a: &Registry, b: &Registry| (&a.prefix, &a.location) == (&b.prefix, &b.location);
+    let extends = |new: &Registry| match old.registry.iter().find(|old| same_scope(old, new)) {
+        Some(old) => old.mirror_by_digest_only == new.mirror_by_digest_only && adds_digest_mirrors(old, new),
+        None => {
+            let redirects = !new.prefix.is_empty() && !new.location.is_empty() && new.prefix != new.location;
+            !redirects && adds_digest_mirrors(&Registry::default(), new)
+        }
+    };
+    old.others == new.others
+        && new.unqualified_search_registries.starts_with(&old.unqualified_search_registries)
+        && old.registry.iter().all(|old| new.registry.iter().any(|new| same_scope(old, new)))
+        && new.registry.iter().all(extends)
+}
+
+fn adds_digest_mirrors(old: &Registry, new: &Registry) -> bool {
+    let digest_only = |mirror: &Table| {
+        new.mirror_by_digest_only
+            || mirror.get("pull-from-mirror").and_then(Value::as_str) == Some("digest-only")
+    };
+    old.others == new.others
+        && old.mirror.iter().all(|mirror| new.mirror.contains(mirror))
+        && new.mirror.iter().all(|mirror| old.mirror.contains(mirror) || digest_only(mirror))
+}
+
+fn parse(entry: &Entry) -> Option<Registries> {
+    let Entry::File { contents, .. } = entry else { return None };
+    toml::from_slice(contents).ok()
+}

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    windlass_machine_config_agent::cli::main()
+}
