@@ -13,4 +13,4 @@
     verbs: [get, list, watch]
   - apiGroups: [apps]
     resources: [daemonsets]
-    verbs: [get]
+    verbs: [get, list, watch]
