@@ -1,6 +1,6 @@
-//! One pass over a pool: taints, the next nodes, and status.
+//! One pass over a pool: the next nodes, status and taints.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use k8s_openapi::api::core::v1::Taint;
 use windlass_machine_config_protocol::annotation::DESIRED_CONFIG;
@@ -16,7 +16,7 @@ use crate::{
 
 /// Marks nodes that have their update ahead of them, so that evicted pods prefer the finished ones.
 const WAITING_TAINT: &str = "UpdateInProgress";
-/// A large pool is tainted over several passes, so that no node is picked on an old observation.
+/// A large pool is tainted over several passes, so that its rollout and other pools go on meanwhile.
 const TAINTS_PER_PASS: usize = 200;
 
 pub struct Observed {
@@ -65,17 +65,29 @@ pub fn plan(observed: &Observed, now: Timestamp) -> Plan {
         let message = format!("It is not updated, because several custom pools select it: {pools}");
         plan.event(Event::warning("MembershipConflict", message).about(&node.id));
     }
+    // From here on, what the members will be once this pass has written to them.
     let mut members = observed.members.clone();
-    let wait = match budget(observed) {
-        Err((reason, message)) => {
+    let (wait, rolling) = match (budget(observed), hold(pool, &members)) {
+        (Err((reason, message)), _) => {
             plan.reject(reason, &message);
-            Some(Wait::new(reason, message))
+            (Some(Wait::new(reason, message)), false)
         }
-        Ok(budget) => hold(pool, &members).or_else(|| roll(&mut plan, observed, &mut members, budget)),
+        (Ok(_), Some(hold)) => (Some(hold), false),
+        (Ok(budget), None) => {
+            start_next(&mut plan, observed, &mut members, budget);
+            (blocker(pool, &members, observed.turn_holder.as_ref()), true)
+        }
     };
     let status = status::of(pool, &members, &observed.contested, wait.as_ref(), now);
     if status != pool.status {
         plan.write(Patch::status(pool, status::owned_part(status)));
+    }
+    // Taints only advise the scheduler, so one that cannot be written holds up nothing else.
+    if rolling {
+        let wanted = members.iter().map(|node| (node, node.awaits(pool.target())));
+        let wanted = wanted.chain(observed.strays.iter().map(|node| (node, false)));
+        let wrong = wanted.filter(|(node, wanted)| is_tainted(node) != *wanted);
+        plan.write_together(wrong.take(TAINTS_PER_PASS).map(|(node, wanted)| tainted(node, wanted)));
     }
     plan.waiting = wait;
     plan
@@ -107,42 +119,25 @@ fn hold(pool: &Pool, members: &[Member]) -> Option<Wait> {
     }
 }
 
-/// Adds the writes to nodes, and updates `members` to what those will make of them.
-fn roll(plan: &mut Plan, observed: &Observed, members: &mut [Member], budget: usize) -> Option<Wait> {
+/// Points the next nodes at the target, in the plan and in `members`.
+fn start_next(plan: &mut Plan, observed: &Observed, members: &mut [Member], budget: usize) {
     let (pool, target) = (&observed.pool, observed.pool.target());
     let control_plane = |node: &Node| node.control_plane || pool.name() == MASTER;
-    let mut chosen =
+    let chosen =
         rollout::next(&observed.members, target, budget, control_plane, observed.turn_holder.is_none());
-    chosen.sort_unstable_by_key(|node| node.name());
-    let is_chosen = |chosen: &[&Member], node: &Member| {
-        chosen.binary_search_by_key(&node.name(), |node| node.name()).is_ok()
-    };
-
-    let mistainted = observed
-        .members
-        .iter()
-        .filter(|node| is_tainted(node) != node.awaits(target) && !is_chosen(&chosen, node));
-    let retaints = mistainted.map(|node| tainted(node, node.awaits(target)));
-    let retaints: Vec<_> = retaints
-        .chain(observed.strays.iter().map(|node| tainted(node, false)))
-        .take(TAINTS_PER_PASS)
-        .collect();
-    if retaints.len() == TAINTS_PER_PASS {
-        plan.write_together(retaints);
-        return Some(Wait::new("Tainting", "Marking the nodes that have their update ahead of them"));
+    let chosen: BTreeMap<_, _> = chosen.into_iter().map(|node| (node.name(), node)).collect();
+    if chosen.is_empty() {
+        return;
     }
-    plan.write_together(retaints);
-    plan.write_together(chosen.iter().map(|node| tainted(node, false).annotate(DESIRED_CONFIG, target)));
-    if !chosen.is_empty() {
-        let names = status::listed(chosen.iter().map(|node| node.name().into()), ", ");
-        plan.event(Event::normal("SetDesiredConfig", format!("Pointed {names} at {target}")));
-    }
-    for node in members.iter_mut().filter(|node| is_chosen(&chosen, node)) {
+    let names = status::listed(chosen.keys().map(ToString::to_string), ", ");
+    plan.write_together(chosen.values().map(|node| tainted(node, false).annotate(DESIRED_CONFIG, target)))
+        .event(Event::normal("SetDesiredConfig", format!("Pointed {names} at {target}")));
+    for node in members.iter_mut().filter(|node| chosen.contains_key(node.name())) {
         let node = &mut Arc::make_mut(node).view;
         node.desired_config = target.into();
         node.stage = if node.stage == Stage::Failing { Stage::Failing } else { Stage::Busy };
+        node.taints.retain(|taint| taint.key != WAITING_TAINT);
     }
-    blocker(pool, members, observed.turn_holder.as_ref())
 }
 
 fn is_tainted(node: &Node) -> bool {

@@ -230,6 +230,10 @@ impl<'a> Header<'a> {
         Key { namespace: self.namespace.map(Into::into), name: self.name.as_ref().into() }
     }
 
+    pub fn uid(&self) -> &str {
+        self.uid
+    }
+
     /// Resource versions of one kind are increasing integers, as the API conventions guarantee.
     pub fn version(&self) -> u64 {
         self.resource_version.parse().unwrap_or(0)

@@ -71,13 +71,15 @@ impl<C: Controller> Worker<C> {
             let term = gate.term();
             self.applier.reader.confirm().await;
             let mut resync = pin!(self.resync());
-            while gate.is_open() && gate.term() == term {
+            let in_term = || gate.is_open() && gate.term() == term;
+            while in_term() {
                 tokio::select! {
                     key = self.queue.take(), if passes.len() < self.concurrency => {
-                        if gate.term() == term {
+                        if in_term() {
                             passes.spawn(self.clone().work_on(key));
                         } else {
-                            self.queue.done(key, Next::After(Duration::ZERO));
+                            self.queue.add(&key);
+                            self.queue.done(key, Next::Rest);
                         }
                     }
                     Some(_) = passes.join_next() => {}

@@ -12,7 +12,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ListMeta;
 use kube::api::{ListParams, WatchParams};
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use tokio::io::AsyncBufReadExt;
+use tokio::{io::AsyncBufReadExt, time::Instant};
 use tokio_util::io::StreamReader;
 
 use super::store::Sink;
@@ -23,6 +23,7 @@ const PAGE_SIZE: u32 = 100;
 /// The server ends a watch after this. One that stays open much longer has gone silent.
 const WATCH_SECONDS: std::ops::Range<u32> = 50..70;
 const SILENCE: Duration = Duration::from_secs(80);
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 /// How often to look for an optional kind that is not installed.
 const ABSENT_RECHECK: Duration = Duration::from_secs(15);
 
@@ -107,13 +108,17 @@ impl Follower {
     async fn follow(&self, round: u64) {
         let (mut version, mut failures) = (None, 0);
         loop {
+            let began = Instant::now();
             let result = match &mut version {
-                Some(version) => self.watch(version).await.map(|()| failures = 0),
+                Some(version) => self.watch(version).await,
                 None => self.relist(round).await.map(|listed| version = Some(listed)),
             };
+            if began.elapsed() >= LONGEST_PAUSE {
+                failures = 0;
+            }
             let Err(error) = result else { continue };
             let kind = self.source.kind.name();
-            let mut delay = backoff(Duration::from_millis(100), failures, Duration::from_secs(10));
+            let mut delay = backoff(Duration::from_millis(100), failures, LONGEST_PAUSE);
             if error.is(StatusCode::NOT_FOUND) && self.source.optional {
                 self.sink.begin_list(&self.namespace);
                 self.sink.end_list(&self.namespace, 0, round);
@@ -157,12 +162,17 @@ impl Follower {
             false => collection.watch(&params, &from)?,
         };
         let events = async {
+            let opened = Instant::now();
             let body = self.client.open(request).await?.into_data_stream().map_err(std::io::Error::other);
             let mut lines = StreamReader::new(body).lines();
             while let Some(line) =
                 lines.next_line().await.map_err(|error| ApiError::NoAnswer(error.to_string()))?
             {
                 *version = self.take(&line)?;
+            }
+            // As an error it is reopened with a pause, and not in a hot loop.
+            if opened.elapsed() < LONGEST_PAUSE {
+                return Err(ApiError::NoAnswer("the watch ended early".into()));
             }
             Ok(())
         };

@@ -139,7 +139,7 @@ impl<V: View> Watch<V> {
         self
     }
 
-    /// Only objects whose `field`, such as `spec.nodeName`, is `value`.
+    /// Only objects whose `field`, such as `spec.nodeName`, is `value`. Once set, the field must never change.
     pub fn field(mut self, field: &str, value: &str) -> Self {
         let value = value.replace('\\', r"\\").replace(',', r"\,").replace('=', r"\=");
         let earlier = self.source.fields.map(|fields| fields + ",").unwrap_or_default();

@@ -230,12 +230,14 @@ impl<V: View> Sink for Store<V> {
         let entry = header.matches(&self.source.labels).then(|| self.decode(header, json));
         self.update(|contents| {
             let (_, stream) = contents.streams.iter().find(|(scope, _)| covers(scope, &key))?;
-            let held = contents.objects.get(&key).map(|object| object.version);
-            let known = held.max(contents.ahead.get(&key).copied()).unwrap_or(0).max(stream.version);
-            // Only the server can tell whether a new object meets a field selector.
-            let foreign = held.is_none() && (entry.is_none() || self.source.fields.is_some());
-            if version <= known || foreign {
+            let held = contents.objects.get(&key);
+            let known = held.map(|held| held.version).max(contents.ahead.get(&key).copied());
+            if version <= known.unwrap_or(0).max(stream.version) || (held.is_none() && entry.is_none()) {
                 return None;
+            }
+            // Only the server can tell whether a new object meets a field selector, such as a pod's node.
+            if self.source.fields.is_some() && held.is_none_or(|held| *held.id.uid != *header.uid()) {
+                return contents.put(key, None);
             }
             contents.ahead.insert(key.clone(), version);
             contents.put(key, entry)

@@ -1,14 +1,14 @@
 use super::*;
 
 #[test]
-fn waiting_nodes_are_tainted_before_the_first_ones_start() {
+fn nodes_start_up_to_the_budget_and_the_rest_are_tainted() {
     let plan = workers(3, 2).plan("worker").to_string().replace("machineconfiguration.openshift.io/", "");
 
     assert_snapshot!(plan.lines().filter(|line| !line.contains("status.")).collect::<Vec<_>>().join("\n"), @r#"
-    patch Node n2: spec.taints=[1 items]
     patch Node n0: desiredConfig="rendered-worker-new"
     patch Node n1: desiredConfig="rendered-worker-new"
     event Normal SetDesiredConfig: Pointed n0, n1 at rendered-worker-new
+    patch Node n2: spec.taints=[1 items]
     wait NodeUpdating on Node n1: Node n1 is updating
     "#);
 }
@@ -27,11 +27,11 @@ fn other_taints_are_kept() {
 }
 
 #[test]
-fn a_large_pool_is_tainted_in_portions_before_any_node_starts() {
+fn a_large_pool_is_tainted_in_portions() {
     let mut cluster = workers(TAINTS_PER_PASS + 50, 1);
 
-    assert_eq!((cluster.pass("worker").len(), cluster.tainted().len()), (0, TAINTS_PER_PASS));
-    assert_eq!((cluster.pass("worker").len(), cluster.tainted().len()), (1, TAINTS_PER_PASS + 49));
+    assert_eq!((cluster.pass("worker").len(), cluster.tainted().len()), (1, TAINTS_PER_PASS));
+    assert_eq!((cluster.pass("worker").len(), cluster.tainted().len()), (0, TAINTS_PER_PASS + 49));
 }
 
 #[test]

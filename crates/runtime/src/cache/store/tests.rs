@@ -104,6 +104,18 @@ fn a_late_reply_does_not_bring_back_a_deleted_object() {
 }
 
 #[test]
+fn a_successor_of_the_same_name_does_not_slip_past_a_field_selector() {
+    let mut cache = Fixture::holding(&[node("db-0", 1, 0)], 1);
+    cache.store.source.fields = Some("spec.nodeName=here".into());
+
+    cache.wrote(&node("db-0", 3, 1).replace(r#""uid":"db-0""#, r#""uid":"elsewhere""#));
+    assert_eq!(cache.seen("db-0"), None);
+
+    cache.watched(&node("db-0", 2, 0), false);
+    assert_eq!(cache.seen("db-0"), None);
+}
+
+#[test]
 fn an_object_created_during_a_list_outlives_it_only_if_it_is_newer() {
     let cache = Fixture::holding(&[], 1);
 
