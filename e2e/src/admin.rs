@@ -1,0 +1,191 @@
+//! An administrator's access to the API, in plain JSON. Any failure is a panic that says what was asked.
+
+use std::{path::Path, pin::pin, time::Duration};
+
+use futures::StreamExt;
+use kube::{
+    Api, Client,
+    api::{
+        ApiResource, DeleteParams, DynamicObject, GroupVersionKind, ListParams, Patch, PatchParams,
+        PostParams,
+    },
+    config::Kubeconfig,
+    runtime::{WatchStreamExt, watcher},
+};
+use serde_json::{Value, json};
+
+/// How long a condition may take on a busy machine before it counts as never.
+const PATIENCE: Duration = Duration::from_secs(90);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Budget,
+    ConfigMap,
+    Crd,
+    DaemonSet,
+    Endpoints,
+    Event,
+    Lease,
+    MachineConfig,
+    Namespace,
+    Node,
+    Pod,
+    Pool,
+}
+
+impl Kind {
+    fn resource(self) -> ApiResource {
+        const MACHINES: &str = "machineconfiguration.openshift.io";
+        let (group, kind) = match self {
+            Self::Budget => ("policy", "PodDisruptionBudget"),
+            Self::ConfigMap => ("", "ConfigMap"),
+            Self::Crd => ("apiextensions.k8s.io", "CustomResourceDefinition"),
+            Self::DaemonSet => ("apps", "DaemonSet"),
+            Self::Endpoints => ("", "Endpoints"),
+            Self::Event => ("", "Event"),
+            Self::Lease => ("coordination.k8s.io", "Lease"),
+            Self::MachineConfig => (MACHINES, "MachineConfig"),
+            Self::Namespace => ("", "Namespace"),
+            Self::Node => ("", "Node"),
+            Self::Pod => ("", "Pod"),
+            Self::Pool => (MACHINES, "MachineConfigPool"),
+        };
+        ApiResource::from_gvk(&GroupVersionKind::gvk(group, "v1", kind))
+    }
+
+    fn is_namespaced(self) -> bool {
+        !matches!(self, Self::Crd | Self::MachineConfig | Self::Namespace | Self::Node | Self::Pool)
+    }
+}
+
+#[derive(Clone)]
+pub struct Admin {
+    pub client: Client,
+    /// Where objects of namespaced kinds are.
+    pub namespace: String,
+}
+
+#[track_caller]
+fn must<T>(result: kube::Result<T>, verb: &str, kind: Kind, name: &str) -> T {
+    result.unwrap_or_else(|error| panic!("cannot {verb} {kind:?} {name}: {error}"))
+}
+
+impl Admin {
+    pub async fn connect(kubeconfig: &Path, namespace: &str) -> anyhow::Result<Self> {
+        let mut config =
+            kube::Config::from_custom_kubeconfig(Kubeconfig::read_from(kubeconfig)?, &Default::default())
+                .await?;
+        config.default_retry = false;
+        Ok(Self { client: config.try_into()?, namespace: namespace.into() })
+    }
+
+    pub fn api(&self, kind: Kind) -> Api<DynamicObject> {
+        match kind.is_namespaced() {
+            true => Api::namespaced_with(self.client.clone(), &self.namespace, &kind.resource()),
+            false => Api::all_with(self.client.clone(), &kind.resource()),
+        }
+    }
+
+    /// Fills in `apiVersion` and `kind`.
+    pub async fn create(&self, kind: Kind, mut object: Value) -> Value {
+        let resource = kind.resource();
+        (object["apiVersion"], object["kind"]) = (json!(resource.api_version), json!(resource.kind));
+        let object: DynamicObject = serde_json::from_value(object).expect("an object has metadata");
+        let name = object.metadata.name.clone().unwrap_or_default();
+        json!(must(self.api(kind).create(&PostParams::default(), &object).await, "create", kind, &name))
+    }
+
+    /// `Null` if there is none.
+    pub async fn get(&self, kind: Kind, name: &str) -> Value {
+        json!(must(self.api(kind).get_opt(name).await, "get", kind, name))
+    }
+
+    pub async fn list(&self, kind: Kind, labels: &str) -> Vec<Value> {
+        let list =
+            must(self.api(kind).list(&ListParams::default().labels(labels)).await, "list", kind, labels);
+        list.into_iter().map(|object| json!(object)).collect()
+    }
+
+    pub async fn patch(&self, kind: Kind, name: &str, patch: Value) -> Value {
+        json!(must(
+            self.api(kind).patch(name, &PatchParams::default(), &Patch::Merge(patch)).await,
+            "patch",
+            kind,
+            name
+        ))
+    }
+
+    pub async fn annotate(&self, kind: Kind, name: &str, annotations: Value) -> Value {
+        self.patch(kind, name, json!({"metadata": {"annotations": annotations}})).await
+    }
+
+    pub async fn patch_status(&self, kind: Kind, name: &str, status: Value) -> Value {
+        let patch = Patch::Merge(json!({"status": status}));
+        json!(must(
+            self.api(kind).patch_status(name, &PatchParams::default(), &patch).await,
+            "patch",
+            kind,
+            name
+        ))
+    }
+
+    pub async fn delete(&self, kind: Kind, name: &str) {
+        must(
+            self.api(kind).delete(name, &DeleteParams::default().grace_period(0)).await,
+            "delete",
+            kind,
+            name,
+        );
+    }
+
+    /// Watches an object until `holds`, and returns it. An absent object is `Null`.
+    pub async fn until(&self, kind: Kind, name: &str, holds: impl Fn(&Value) -> bool) -> Value {
+        self.until_within(PATIENCE, kind, name, holds).await
+    }
+
+    pub async fn until_within(
+        &self,
+        limit: Duration,
+        kind: Kind,
+        name: &str,
+        holds: impl Fn(&Value) -> bool,
+    ) -> Value {
+        let mut last = Value::Null;
+        let watch = async {
+            let mut versions = pin!(watcher::watch_object(self.api(kind), name).default_backoff());
+            while let Some(version) = versions.next().await {
+                let Ok(version) = version else { continue };
+                last = json!(version);
+                if holds(&last) {
+                    return;
+                }
+            }
+        };
+        let outcome = tokio::time::timeout(limit, watch).await;
+        assert!(outcome.is_ok(), "{kind:?} {name} never became as expected; it is {last:#}");
+        last
+    }
+
+    /// Waits for an Event about the object called `name`, and returns its message.
+    pub async fn event(&self, name: &str, reason: &str) -> String {
+        let events = Api::<DynamicObject>::all_with(self.client.clone(), &Kind::Event.resource());
+        let params = ListParams::default().fields(&format!("involvedObject.name={name},reason={reason}"));
+        eventually(&format!("an Event {reason} about {name}"), async || {
+            let found = must(events.list(&params).await, "list", Kind::Event, name);
+            Some(found.items.last()?.data["message"].as_str()?.to_owned())
+        })
+        .await
+    }
+}
+
+/// Polls what cannot be watched.
+pub async fn eventually<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {
+    let deadline = tokio::time::Instant::now() + PATIENCE;
+    loop {
+        if let Some(found) = probe().await {
+            return found;
+        }
+        assert!(tokio::time::Instant::now() < deadline, "gave up waiting for {what}");
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+}

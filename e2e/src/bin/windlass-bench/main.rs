@@ -1,0 +1,71 @@
+//! The benchmarks behind `docs/performance.md`. Each runs the real binaries, with default settings, against
+//! an API server of its own. `cargo xtask bench` builds and runs it.
+
+mod failover;
+mod fleet;
+mod operator;
+mod rollout;
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+
+use crate::{fleet::Fleet, operator::Operator};
+
+#[derive(Parser)]
+#[command(about = "Measures the machine config controllers")]
+struct Args {
+    /// Run only these
+    #[arg(long, value_delimiter = ',', default_value = "rollout,scale,failover")]
+    only: Vec<Part>,
+    /// Node counts for `scale`
+    #[arg(long, value_delimiter = ',', default_value = "1000,5000")]
+    sizes: Vec<usize>,
+    /// Upstream's machine-config-controller binary, to do the 100-node rollout too
+    #[arg(long, value_name = "PATH")]
+    peer: Option<PathBuf>,
+    /// A folder with what the peer needs: crds/, peer-setup/objects.yaml and peer-setup/featuregate-status.json
+    #[arg(long, value_name = "FOLDER", default_value = "../shared/upstream/machine-config")]
+    peer_manifests: PathBuf,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// One change over 100 nodes, three times
+    Rollout,
+    /// One change over each of --sizes
+    Scale,
+    /// Handovers to a standby, then the writes of a settled system
+    Failover,
+}
+
+const NODES: usize = 100;
+
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    let args = Args::parse();
+    let peer = args.peer.map(|binary| Operator::peer(binary, args.peer_manifests)).transpose()?;
+    if args.only.iter().any(|part| *part != Part::Failover) {
+        rollout::print_heading();
+    }
+    if args.only.contains(&Part::Rollout) {
+        let mut ours = Vec::new();
+        for _ in 0..3 {
+            ours.push(rollout::measure(&Operator::Windlass, NODES).await?);
+        }
+        if let Some(peer) = &peer {
+            rollout::print_comparison(&ours, &rollout::measure(peer, NODES).await?);
+        }
+    }
+    if args.only.contains(&Part::Scale) {
+        for nodes in args.sizes {
+            rollout::measure(&Operator::Windlass, nodes).await?;
+        }
+    }
+    if args.only.contains(&Part::Failover) {
+        let fleet = Fleet::create(&Operator::Windlass, NODES).await?;
+        failover::measure_handovers(&fleet).await?;
+        failover::count_settled_writes(&fleet).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,260 @@
+//! Sits between a controller and the real API server, records its writes, and injects faults.
+//!
+//! It also narrows lists of nodes, pools and workloads to one sandbox, so that tests can share a server.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering},
+};
+
+use axum::{
+    body::Body,
+    extract::{Request, State},
+    response::{IntoResponse, Response},
+};
+use bytes::Bytes;
+use futures::StreamExt;
+use http::{StatusCode, header};
+use http_body_util::BodyExt;
+use parking_lot::Mutex;
+use serde_json::json;
+use tokio::{sync::watch, task::JoinSet};
+
+use crate::eventually;
+
+const NARROWED: [&str; 5] =
+    ["/nodes", "/machineconfigpools", "/pods", "/poddisruptionbudgets", "/daemonsets"];
+
+/// A request, as a fault rule sees it.
+#[derive(Clone, Debug)]
+pub struct Seen {
+    pub method: String,
+    pub path: String,
+    pub is_watch: bool,
+    /// Counts from 1 over the writes, leaving out Leases and Events.
+    pub write: Option<usize>,
+}
+
+impl Seen {
+    pub fn is_lease(&self) -> bool {
+        self.path.contains("/leases")
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fault {
+    None,
+    /// It takes effect, but the answer is a 504.
+    LoseReply,
+    /// It waits for [`Proxy::heal`] before it reaches the server, even if its sender has gone.
+    Hold,
+    /// It takes effect, but the answer waits for [`Proxy::heal`].
+    HoldReply,
+    /// It never reaches the server. A 429 says to retry at once.
+    Refuse(u16),
+}
+
+type Rule = Box<dyn FnMut(&Seen) -> Fault + Send>;
+
+#[derive(Clone, Default)]
+struct Watches {
+    frozen: Option<String>,
+    generation: u32,
+}
+
+struct Shared {
+    server: kube::Client,
+    selector: String,
+    rule: Mutex<Option<Rule>>,
+    changes: Mutex<Vec<Seen>>,
+    held: AtomicUsize,
+    unanswered: AtomicUsize,
+    heals: watch::Sender<()>,
+    watches: watch::Sender<Watches>,
+}
+
+pub struct Proxy {
+    pub url: String,
+    shared: Arc<Shared>,
+    _server: JoinSet<std::io::Result<()>>,
+}
+
+impl Proxy {
+    pub(crate) async fn start(server: kube::Client, selector: String) -> std::io::Result<Self> {
+        let shared = Arc::new(Shared {
+            server,
+            selector,
+            rule: Mutex::default(),
+            changes: Mutex::default(),
+            held: Default::default(),
+            unanswered: Default::default(),
+            heals: Default::default(),
+            watches: Default::default(),
+        });
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
+        let url = format!("http://{}", listener.local_addr()?);
+        let routes = axum::Router::new().fallback(handle).with_state(shared.clone());
+        let server = JoinSet::from_iter([axum::serve(listener, routes).into_future()]);
+        Ok(Self { url, shared, _server: server })
+    }
+
+    /// Decides the fate of every request from now on.
+    pub fn inject(&self, rule: impl FnMut(&Seen) -> Fault + Send + 'static) {
+        *self.shared.rule.lock() = Some(Box::new(rule));
+    }
+
+    /// Lets write number `last` take effect and nothing after it. Wait for [`held`](Self::held), then kill.
+    pub fn cut_after_write(&self, last: usize) {
+        self.inject(move |seen| match seen.write {
+            Some(write) if write == last => Fault::HoldReply,
+            Some(write) if write > last => Fault::Refuse(503),
+            _ => Fault::None,
+        });
+    }
+
+    /// Waits until `count` requests or replies have been held.
+    pub async fn held(&self, count: usize) {
+        eventually("a request to be held", async || {
+            (self.shared.held.load(Ordering::SeqCst) >= count).then_some(())
+        })
+        .await;
+    }
+
+    /// Lets through what is being held, and keeps the rule.
+    pub fn release(&self) {
+        self.shared.heals.send_replace(());
+    }
+
+    /// Ends the rule and any freeze, and waits until the server has answered all that was held.
+    pub async fn heal(&self) {
+        *self.shared.rule.lock() = None;
+        self.release();
+        self.shared.watches.send_modify(|watches| watches.frozen = None);
+        let answered = async || (self.shared.unanswered.load(Ordering::SeqCst) == 0).then_some(());
+        eventually("the held requests to be answered", answered).await;
+    }
+
+    /// Holds back the watch events of a resource, such as `nodes`, which leaves its cache stale.
+    pub fn freeze_watches(&self, resource: &str) {
+        self.shared.watches.send_modify(|watches| watches.frozen = Some(format!("/{resource}")));
+    }
+
+    /// Ends every watch as too old, and drops the events that were held back.
+    pub fn expire_watches(&self) {
+        self.shared
+            .watches
+            .send_modify(|watches| *watches = Watches { frozen: None, generation: watches.generation + 1 });
+    }
+
+    /// The writes asked for so far, Leases and Events aside.
+    pub fn writes(&self) -> Vec<String> {
+        self.changes_where(|seen| seen.write.is_some())
+    }
+
+    /// The same, with Events.
+    pub fn writes_and_events(&self) -> Vec<String> {
+        self.changes_where(|seen| !seen.is_lease())
+    }
+
+    pub fn changes_where(&self, wanted: impl Fn(&Seen) -> bool) -> Vec<String> {
+        let changes = self.shared.changes.lock();
+        changes
+            .iter()
+            .filter(|seen| wanted(seen))
+            .map(|seen| format!("{} {}", seen.method, seen.path))
+            .collect()
+    }
+}
+
+async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response {
+    let (parts, body) = request.into_parts();
+    let Ok(body) = body.collect().await else { return StatusCode::BAD_REQUEST.into_response() };
+    // On a task of its own, so that a request outlives its sender as it would on a network.
+    let exchange = tokio::spawn(async move {
+        shared.unanswered.fetch_add(1, Ordering::SeqCst);
+        let response = shared.exchange(parts, body.to_bytes()).await;
+        shared.unanswered.fetch_sub(1, Ordering::SeqCst);
+        response
+    });
+    exchange.await.ok().and_then(Result::ok).unwrap_or_else(|| StatusCode::BAD_GATEWAY.into_response())
+}
+
+fn status(code: u16) -> serde_json::Value {
+    json!({"kind": "Status", "status": "Failure", "code": code, "message": "injected by the test"})
+}
+
+fn refusal(code: u16) -> anyhow::Result<Response> {
+    Ok(Response::builder()
+        .status(code)
+        .header(header::RETRY_AFTER, 0)
+        .body(status(code).to_string().into())?)
+}
+
+impl Shared {
+    fn see(&self, parts: &http::request::Parts) -> Seen {
+        let is_watch = parts.uri.query().is_some_and(|query| query.contains("watch=true"));
+        let mut seen =
+            Seen { method: parts.method.to_string(), path: parts.uri.path().into(), is_watch, write: None };
+        if seen.method != "GET" {
+            let mut changes = self.changes.lock();
+            if !seen.is_lease() && !seen.path.ends_with("/events") {
+                seen.write = Some(1 + changes.iter().filter(|earlier| earlier.write.is_some()).count());
+            }
+            changes.push(seen.clone());
+        }
+        seen
+    }
+
+    async fn exchange(&self, mut parts: http::request::Parts, body: Bytes) -> anyhow::Result<Response> {
+        let (seen, mut healed) = (self.see(&parts), self.heals.subscribe());
+        let fault = self.rule.lock().as_mut().map_or(Fault::None, |rule| rule(&seen));
+        let mut hold = async || {
+            self.held.fetch_add(1, Ordering::SeqCst);
+            healed.changed().await
+        };
+        match fault {
+            Fault::Refuse(code) => return refusal(code),
+            Fault::Hold => hold().await?,
+            _ => {}
+        }
+        if seen.method == "GET" && NARROWED.iter().any(|resource| seen.path.ends_with(resource)) {
+            // Of repeated parameters the server reads the first, so the controller's own selector still counts.
+            parts.uri =
+                format!("{}&labelSelector={}", parts.uri, self.selector.replace('=', "%3D")).parse()?;
+        }
+        parts.headers.remove(header::HOST);
+        let response = self.server.send(http::Request::from_parts(parts, body.into())).await?;
+        match fault {
+            Fault::LoseReply => return refusal(504),
+            Fault::HoldReply => hold().await?,
+            _ => {}
+        }
+        Ok(response.map(|body| if seen.is_watch { self.tap(seen.path, body) } else { Body::new(body) }))
+    }
+
+    fn tap(&self, path: String, body: kube::client::Body) -> Body {
+        let (watches, path) = (self.watches.subscribe(), Arc::<str>::from(path));
+        let born = watches.borrow().generation;
+        Body::from_stream(futures::stream::unfold(Some((body.into_data_stream(), watches)), move |state| {
+            let path = path.clone();
+            async move {
+                let (mut events, mut watches) = state?;
+                let event = tokio::select! {
+                    event = events.next() => Some(event?),
+                    _ = watches.wait_for(|watches| watches.generation != born) => None,
+                };
+                let flows =
+                    |watches: &Watches| !watches.frozen.as_ref().is_some_and(|frozen| path.ends_with(frozen));
+                let generation =
+                    watches.wait_for(|now| now.generation != born || flows(now)).await.ok()?.generation;
+                match event.filter(|_| generation == born) {
+                    Some(event) => Some((event, Some((events, watches)))),
+                    None => Some((
+                        Ok(format!("{}\n", json!({"type": "ERROR", "object": status(410)})).into()),
+                        None,
+                    )),
+                }
+            }
+        }))
+    }
+}

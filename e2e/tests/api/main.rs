@@ -1,0 +1,10 @@
+//! The API tier: the real binaries against a real etcd and kube-apiserver, with faults in between.
+
+#![allow(clippy::unwrap_used, reason = "all of this is test code")]
+
+mod drain;
+mod election;
+mod node;
+mod process;
+mod render;
+mod runtime;
