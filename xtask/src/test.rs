@@ -8,8 +8,7 @@ use clap::{Args, ValueEnum};
 use windlass_cluster::process::Run;
 use windlass_cluster::{Cluster, ControlPlane, wait};
 
-use crate::install::{self, CONTROLLERS};
-use crate::{cargo, charts, cluster};
+use crate::{cargo, charts, cluster, install};
 
 #[derive(Args)]
 pub struct Options {
@@ -61,13 +60,14 @@ pub fn run(options: &Options) -> Result<()> {
 
 /// Builds a tier's test binary and the controllers, before any cluster is there to compete for the CPU.
 fn build(test: &str) -> Result<()> {
-    let controllers = CONTROLLERS.map(|name| format!("--bin=windlass-{name}"));
-    cargo::all("build").args(["--test", test]).args(controllers).show()
+    cargo::all("build").args(["--bins", "--test", test]).show()
 }
 
 fn api_tier(options: &Options) -> Result<()> {
     let control_plane = ControlPlane::start()?;
     let mut tests = options.cargo_test(&["--test=api"]);
+    // These tests mostly wait, so more of them than there are cores can run at once.
+    tests.env("RUST_TEST_THREADS", "4");
     tests.env("WINDLASS_API_KUBECONFIG", control_plane.kubeconfig()).show().inspect_err(|_| {
         if !wait::interrupted() {
             eprintln!("{}", control_plane.logs());

@@ -2,8 +2,10 @@
 
 use std::fs::{self, DirBuilder};
 use std::os::unix::fs::DirBuilderExt;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::thread;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
@@ -157,7 +159,10 @@ impl Cluster {
 
     /// Puts `image` on every node.
     pub fn load(&self, image: &Image) -> Result<()> {
-        self.nodes().iter().try_for_each(|node| node.load(image))
+        thread::scope(|scope| {
+            let loads = self.nodes().map(|node| scope.spawn(move || node.load(image)));
+            loads.into_iter().try_for_each(|load| load.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        })
     }
 
     /// The ends of the logs of the control plane and the kubelets.

@@ -201,6 +201,6 @@ impl Machines for Lab {
         for node in self.node_names().map(|name| self.node(&name)) {
             logs.extend([node.console, node.root.join("var/log/kubelet.log")]);
         }
-        logs.iter().map(|log| tail(log, 15)).collect()
+        logs.iter().map(|log| tail(log, 8)).collect()
     }
 }
