@@ -79,7 +79,7 @@ spec:
   template:
     metadata:
       # Not the chart's selector labels, or its PodDisruptionBudget would count this pod.
-      labels: {{- merge (dict "app.kubernetes.io/name" (printf "%s-install" .Chart.Name)) .Values.podLabels | toYaml | nindent 8 }}
+      labels: {{- merge (dict "app.kubernetes.io/name" (printf "%s-install" .Chart.Name)) (.Values.podLabels | default dict) | toYaml | nindent 8 }}
       annotations: {{- toYaml .Values.podAnnotations | nindent 8 }}
     spec:
       serviceAccountName: {{ $name }}

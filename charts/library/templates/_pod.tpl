@@ -1,7 +1,7 @@
 {{/* The `metadata` of a pod template. */}}
 {{- define "windlass.podMetadata" -}}
 metadata:
-  labels: {{- merge (include "windlass.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 4 }}
+  labels: {{- merge (include "windlass.labels" . | fromYaml) (.Values.podLabels | default dict) | toYaml | nindent 4 }}
   annotations: {{- toYaml .Values.podAnnotations | nindent 4 }}
 {{- end }}
 
@@ -35,7 +35,7 @@ Takes a dict: `root` (the chart's context) and `args` (a list, put before the us
 name: {{ .root.Chart.Name }}
 image: {{ include "windlass.image" .root | quote }}
 imagePullPolicy: {{ $values.image.pullPolicy }}
-args: {{- concat .args (list (printf "--metrics-addr=:%d" (int $values.metrics.port))) $values.extraArgs | toYaml | nindent 2 }}
+args: {{- concat .args (list (printf "--metrics-addr=:%d" (int $values.metrics.port))) ($values.extraArgs | default list) | toYaml | nindent 2 }}
 env:
   - name: POD_NAME
     valueFrom: {fieldRef: {fieldPath: metadata.name}}
