@@ -112,3 +112,35 @@ fn refuse(value: &str) -> anyhow::Result<String> {
         ),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, Command};
+
+    use super::*;
+
+    #[test]
+    fn a_flag_that_would_change_what_happens_to_the_host_works_or_is_refused() {
+        let cases = [
+            ("--once-from=/etc/config.ign", Some("not supported")),
+            ("--desired-configmap=config", Some("not supported")),
+            ("--skip-reboot", Some("not supported")),
+            ("--skip-reboot=false", None),
+            ("--once-from=", None),
+            ("--watchdog-timeout=5s", Some("expected between 30s and 24h")),
+            ("--watchdog-timeout=1m30s", None),
+            ("--kubelet-healthz-endpoint=https://localhost:10250/healthz", Some("expected an http:// URL")),
+        ];
+        for (flag, refusal) in cases {
+            let parsed = Cli::augment_args(Command::new("agent")).try_get_matches_from([
+                "agent",
+                "--node-name=a",
+                flag,
+            ]);
+
+            let error = parsed.err().map(|error| error.to_string());
+            assert_eq!(error.is_some(), refusal.is_some(), "{flag}: {error:?}");
+            assert!(error.unwrap_or_default().contains(refusal.unwrap_or_default()), "{flag}");
+        }
+    }
+}

@@ -89,7 +89,8 @@ impl Controller for AgentController {
     }
 
     async fn call(&self, call: &Call) -> Result<()> {
-        tracing::info!("{call}");
+        // The runtime's span names the call.
+        tracing::info!("changing the host");
         let call = call.clone();
         self.blocking(move |parts| parts.agent.call(&call, Timestamp::now())).await?;
         // Here and not in the plan: under --dry-run nothing has changed, and looking again at once would spin.

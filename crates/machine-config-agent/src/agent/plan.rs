@@ -125,6 +125,9 @@ impl Pass<'_> {
         }
         disruption.drain &= self.observed.node.progress().control_plane_topology != "SingleReplica";
 
+        if self.observed.node.progress().state != State::Working {
+            self.plan.event(Event::normal("UpdatePlanned", format!("{name} needs: {disruption}")));
+        }
         self.work();
         if !disruption.drain {
             self.report.withdraw_drain();
@@ -136,7 +139,7 @@ impl Pass<'_> {
         if self.report.patch().is_some() {
             return;
         }
-        self.plan.event(Event::normal("UpdateStarted", format!("applying {name} ({disruption})")));
+        self.plan.event(Event::normal("UpdateStarted", format!("applying {name}")));
         self.call = Some(Call::Begin(Box::new(Intent {
             from: rest.current.source.clone(),
             to: to.source.clone(),

@@ -47,8 +47,22 @@ fn key(argument: &str) -> &str {
 }
 
 fn default_entry_arguments(info: &str) -> Result<Vec<String>> {
-    let line = info.lines().find_map(|line| line.strip_prefix("args=\"")?.strip_suffix('"'));
+    let field = |start| info.lines().find_map(|line| line.strip_prefix(start)?.strip_suffix('"'));
     let unreadable =
         || Error::Command { command: "grubby --info=DEFAULT".into(), cause: "it printed no args".into() };
-    line.map(words).ok_or_else(unreadable)
+    // grubby lists `root` apart from the others, and a host that does not get it back does not boot.
+    let root = field("root=\"").map(|device| format!("root={device}"));
+    Ok(root.into_iter().chain(words(field("args=\"").ok_or_else(unreadable)?)).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_root_device_counts_among_the_hosts_arguments() {
+        let info = "index=0\nkernel=\"/boot/vmlinuz\"\nargs=\"ro quiet\"\nroot=\"UUID=1\"\n";
+
+        assert_eq!(default_entry_arguments(info).unwrap(), ["root=UUID=1", "ro", "quiet"]);
+    }
 }

@@ -37,6 +37,7 @@ impl Transition<'_> {
             path.ancestors().any(above) || declares_at_or_below(self.from, path)
         };
         for (path, entry) in &self.to.entries {
+            originals::check_name(path)?;
             entries::check_owners(host, path, entry)?;
             if !ours_to_clear(path) {
                 entries::check_room(host, path, entry)?;
@@ -47,8 +48,8 @@ impl Transition<'_> {
                 entries::hard_link_target(host, target)?;
             }
         }
-        if self.changes_ssh_keys() && !self.to.login.ssh_keys.is_empty() {
-            ssh_keys::check(host, self.account)?;
+        if self.changes_ssh_keys() {
+            ssh_keys::check(host, self.account, &self.to.login.ssh_keys)?;
         }
         if self.changes_password() && self.to.login.password_hash.is_some() {
             host.account(self.account)?;

@@ -10,10 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{enablement, grubby, ssh_keys};
 use crate::error::{Error, Result};
-use crate::host::{Attributes, Host, Item, Place};
+use crate::host::{Attributes, Host, Item, Place, TEMPORARY};
 use crate::store::{self, LEDGER, NO_ORIGINALS, ORIGINALS};
 
 pub const FOLDER_MODE: u32 = 0o755;
+const NAME_BYTES: usize = 255;
+const PATH_BYTES: usize = 4095;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -132,6 +134,21 @@ impl<'a> Originals<'a> {
         }
         self.note(|ledger| _ = ledger.folders.remove(path))
     }
+}
+
+/// Fails for a path whose original could not be kept. It could then not be reverted either.
+pub fn check_name(path: &Path) -> Result<()> {
+    let marker = marker(path);
+    let why = if marker.len() > PATH_BYTES
+        || marker.rsplit('/').next().is_some_and(|name| name.len() > NAME_BYTES)
+    {
+        "is too long to keep an original for"
+    } else if path.iter().any(|part| part == TEMPORARY) {
+        "has the name of the agent's temporary files"
+    } else {
+        return Ok(());
+    };
+    Err(Error::Refused(format!("{} {why}", path.display())))
 }
 
 pub fn in_the_way(path: &Path, item: &Item) -> Error {

@@ -26,8 +26,16 @@ pub struct Record {
 }
 
 /// Fails if [`apply`] would refuse this account.
-pub fn check(host: &Host, account: &str) -> Result<()> {
-    KeyFile::read(host, account).map(drop)
+pub fn check(host: &Host, account: &str, keys: &[String]) -> Result<()> {
+    if keys.is_empty() && is_gone(host, account) { Ok(()) } else { KeyFile::read(host, account).map(drop) }
+}
+
+/// A deleted account has no keys to withdraw.
+fn is_gone(host: &Host, account: &str) -> bool {
+    matches!(
+        host.account(account).and_then(|account| host.exists(account.home)),
+        Ok(false) | Err(Error::Refused(_))
+    )
 }
 
 pub fn apply(originals: &mut Originals, account: &str, keys: &[String]) -> Result<()> {
@@ -52,8 +60,7 @@ pub fn apply(originals: &mut Originals, account: &str, keys: &[String]) -> Resul
 }
 
 fn withdraw(host: &Host, record: &Record) -> Result<()> {
-    // A deleted account has no keys to withdraw.
-    if !host.account(&record.account).is_ok_and(|account| host.exists(account.home).unwrap_or(true)) {
+    if is_gone(host, &record.account) {
         return Ok(());
     }
     let file = KeyFile::read(host, &record.account)?;

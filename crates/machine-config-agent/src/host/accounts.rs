@@ -27,8 +27,10 @@ impl Host {
         found.ok_or_else(|| Error::Refused(format!("the host has no group {name:?} in /etc/group")))
     }
 
+    /// A host without shadow passwords keeps it in `/etc/passwd`.
     pub fn password_hash(&self, account: &str) -> Result<Option<String>> {
-        Ok(self.row("/etc/shadow", account)?.and_then(|fields| fields.into_iter().nth(1)))
+        let row = self.row("/etc/shadow", account)?.or(self.row("/etc/passwd", account)?);
+        Ok(row.and_then(|fields| fields.into_iter().nth(1)))
     }
 
     fn row(&self, table: &str, name: &str) -> Result<Option<Vec<String>>> {

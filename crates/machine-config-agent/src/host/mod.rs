@@ -18,7 +18,7 @@ use rustix::io::Errno;
 
 pub use self::accounts::Account;
 pub use self::boot::Boot;
-pub use self::place::{Attributes, Item, Place};
+pub use self::place::{Attributes, Item, Place, TEMPORARY};
 pub use self::system::{Chroot, Native, ON_HOST, Output, System, exec_on_host};
 use crate::error::{Error, IoContext, Result};
 

@@ -17,7 +17,7 @@ use super::Host;
 use crate::error::{IoContext, Result};
 
 /// Writers hold the journal's lock, so one name is enough, and a leftover is easy to find.
-const TEMPORARY: &str = ".windlass-tmp";
+pub const TEMPORARY: &str = ".windlass-tmp";
 /// The kernel's limit on an extended attribute, and on the list of their names.
 const XATTR_MAX: usize = 64 * 1024;
 

@@ -159,6 +159,22 @@ fn what_the_host_cannot_take_is_found_before_any_write() {
 }
 
 #[test]
+fn a_path_is_refused_if_its_original_could_not_be_kept() {
+    let machine = Machine::new();
+    let named = |length| empty().file(&format!("/etc/{}", "x".repeat(length)), "");
+
+    assert!(refusal(&machine, &named(246)).ends_with("is too long to keep an original for"));
+    assert!(
+        refusal(&machine, &empty().file(&"/folder".repeat(580), ""))
+            .ends_with("is too long to keep an original for")
+    );
+    assert!(
+        refusal(&machine, &empty().file("/etc/.windlass-tmp", "")).ends_with("the agent's temporary files")
+    );
+    change(&machine, &empty(), &named(245));
+}
+
+#[test]
 fn a_mask_goes_when_it_is_switched_off_or_deleted() {
     let unit = "/etc/systemd/system/cron.service";
     let masked = rendered("a").unit(json!({"name": "cron.service", "mask": true, "enabled": false}));
@@ -282,6 +298,17 @@ fn a_password_never_reaches_a_command_line_and_is_locked_when_it_leaves() {
 
     assert_eq!(machine.read("/etc/shadow").unwrap(), "core:*:\n");
     assert_eq!(machine.state().commands, ["chpasswd --encrypted"; 2]);
+}
+
+#[test]
+fn a_password_is_also_locked_on_a_host_without_shadow_passwords() {
+    let machine = Machine::new();
+    fs::remove_file(machine.path("/etc/shadow")).unwrap();
+    machine.write("/etc/passwd", "core:$6$hash:1000:1000::/home/core:/bin/sh\n");
+
+    change(&machine, &rendered("a").password("$6$hash"), &empty());
+
+    assert_eq!(machine.state().commands, ["chpasswd --encrypted"]);
 }
 
 #[test]

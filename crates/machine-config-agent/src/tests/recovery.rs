@@ -4,7 +4,7 @@ use serde_json::json;
 use windlass_machine_config_protocol::{EMPTY_CONFIG, State};
 
 use super::configs::{Rendered, rendered};
-use super::machine::{BREAKS_KUBELET, HOST_ARGUMENTS};
+use super::machine::{BREAKS_KUBELET, HOST_ARGUMENTS, Machine};
 use super::world::{TIMEOUT, World};
 use crate::change::{self, Stage, Step};
 use crate::store::{self, FORCE_FILE};
@@ -37,10 +37,7 @@ fn breaks_on_reboot() -> Rendered {
 /// Runs a change once for each of its steps on the host, killing whoever takes that step.
 fn interrupt_every_step(from: &Rendered, to: &Rendered, cut_power: bool, check: impl Fn(&mut World, usize)) {
     for step in 1.. {
-        let mut world = World::on(super::machine::Machine::new().with_grubby());
-        world.machine.write("/etc/shadow", "core:$6$earlier:\n");
-        world.settle();
-        world.roll_to(from);
+        let mut world = undisturbed(from);
         let fatal = world.machine.state().steps + step;
         (world.machine.state().kill_at_step, world.kill_cuts_power) = (Some(fatal), cut_power);
 
@@ -54,7 +51,7 @@ fn interrupt_every_step(from: &Rendered, to: &Rendered, cut_power: bool, check: 
 }
 
 fn undisturbed(config: &Rendered) -> World {
-    let mut world = World::on(super::machine::Machine::new().with_grubby());
+    let mut world = World::on(Machine::new().with_grubby());
     world.machine.write("/etc/shadow", "core:$6$earlier:\n");
     world.settle();
     world.roll_to(config);
@@ -65,9 +62,8 @@ fn undisturbed(config: &Rendered) -> World {
 #[test]
 fn a_change_ends_the_same_after_a_kill_or_power_cut_at_any_step() {
     let expected = undisturbed(&new()).machine.tree();
-    let mut pristine = undisturbed(&rendered("empty"));
+    let pristine = undisturbed(&rendered("empty"));
     pristine.machine.write("/etc/shadow", "core:*:\n");
-    pristine.settle();
     for cut_power in [false, true] {
         interrupt_every_step(&old(), &new(), cut_power, |world, step| {
             world.assert_done("new");
