@@ -5,6 +5,7 @@
 // Every function here is test code, where a panic is the way to fail.
 #![allow(clippy::unwrap_used)]
 
+mod agent;
 mod charts;
 mod harness;
 mod rollout;
