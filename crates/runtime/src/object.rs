@@ -112,7 +112,7 @@ impl fmt::Display for ObjectRef {
 }
 
 /// A view, with the identity and version of the object it was taken from. Dereferences to the view.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Object<V> {
     pub id: ObjectRef,
     /// The `resourceVersion`.
@@ -147,8 +147,10 @@ impl<V: View> Object<V> {
     /// Takes a view of a whole object as a cache would, for tests and forecasts.
     pub fn from_json(object: &serde_json::Value) -> Result<Self, Box<Undecodable>> {
         let (kind, json) = (Kind::of::<V::Of>(), object.to_string());
-        let header = Header::read(&json).map_err(|error| Header::default().undecodable(&kind, &error))?;
-        Self::decode(&kind, &header, &json, &Selector::default())
+        let all = Selector::default();
+        let header =
+            Header::read(&json).map_err(|error| Header::default().undecodable(&kind, &all, &error))?;
+        Self::decode(&kind, &header, &json, &all)
     }
 
     pub(crate) fn decode(
@@ -157,19 +159,10 @@ impl<V: View> Object<V> {
         json: &str,
         selector: &Selector,
     ) -> Result<Self, Box<Undecodable>> {
-        let view = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
-            .map_err(|error| header.undecodable(kind, &error))?;
-        let waits = header.annotations.iter().flatten().filter_map(|(key, value)| {
-            let controller = key.0.strip_prefix(Wait::ANNOTATION_PREFIX)?;
-            Some((controller.to_owned(), serde_json::from_str(&value.0).ok()?))
-        });
-        Ok(Self {
-            id: header.id(kind),
-            version: header.version(),
-            view,
-            selected: header.matches(selector),
-            waits: waits.collect(),
-        })
+        match serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json)) {
+            Ok(view) => Ok(header.object(kind, selector, view)),
+            Err(error) => Err(header.undecodable(kind, selector, &error)),
+        }
     }
 }
 
@@ -189,6 +182,7 @@ pub struct Undecodable {
     pub labels: Labels,
     /// Names the field.
     pub cause: String,
+    pub(crate) bare: Object<()>,
 }
 
 /// What the runtime itself reads of every object, borrowed from the JSON.
@@ -243,13 +237,29 @@ impl<'a> Header<'a> {
         selector.matches_with(|key| Some(&*self.labels.as_ref()?.get(key)?.0))
     }
 
-    fn id(&self, kind: &Kind) -> ObjectRef {
-        ObjectRef { kind: kind.clone(), key: self.key(), uid: self.uid.into() }
+    fn object<V>(&self, kind: &Kind, selector: &Selector, view: V) -> Object<V> {
+        let waits = self.annotations.iter().flatten().filter_map(|(key, value)| {
+            let controller = key.0.strip_prefix(Wait::ANNOTATION_PREFIX)?;
+            Some((controller.to_owned(), serde_json::from_str(&value.0).ok()?))
+        });
+        Object {
+            id: ObjectRef { kind: kind.clone(), key: self.key(), uid: self.uid.into() },
+            version: self.version(),
+            view,
+            selected: self.matches(selector),
+            waits: waits.collect(),
+        }
     }
 
-    fn undecodable(&self, kind: &Kind, cause: &dyn fmt::Display) -> Box<Undecodable> {
+    fn undecodable(&self, kind: &Kind, selector: &Selector, cause: &dyn fmt::Display) -> Box<Undecodable> {
         let labels =
             self.labels.iter().flatten().map(|(key, value)| (key.0.to_string(), value.0.to_string()));
-        Box::new(Undecodable { id: self.id(kind), labels: labels.collect(), cause: cause.to_string() })
+        let bare = self.object(kind, selector, ());
+        Box::new(Undecodable {
+            id: bare.id.clone(),
+            labels: labels.collect(),
+            cause: cause.to_string(),
+            bare,
+        })
     }
 }

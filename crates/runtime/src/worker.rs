@@ -148,8 +148,16 @@ impl<C: Controller> Worker<C> {
         }
         Span::current().record("otel.status_code", "error");
         self.metrics.errors.inc();
-        if let Some(subject) = self.subjects.get(key) {
-            self.applier.publish(&subject.id, &Event::warning("ReconcileFailed", failure.to_string())).await;
+        let Some(subject) = self.subjects.get(key) else {
+            tracing::warn!("{failure}");
+            return self.ended("error", retry);
+        };
+        self.applier.publish(&subject.id, &Event::warning("ReconcileFailed", failure.to_string())).await;
+        // Events expire, and a panic will not mend itself.
+        if let Failure::Panic(_) = failure {
+            let plan =
+                Plan { waiting: Some(Wait::new("ReconcileFailed", failure.to_string())), ..Plan::new() };
+            _ = self.carry_out(plan, &subject, Timestamp::now()).await;
         }
         self.ended("error", retry)
     }
@@ -164,10 +172,10 @@ impl<C: Controller> Worker<C> {
         self.settle_doubts(key).await?;
         let subject = match self.subjects.lookup(key) {
             Some(Ok(subject)) if subject.selected => subject,
-            Some(Err(bad)) if self.applier.reader.selects(&bad.labels) => {
-                self.metrics.terminal_errors.inc();
-                self.applier.publish(&bad.id, &Event::warning("Undecodable", bad.to_string())).await;
-                return Ok(None);
+            Some(Err(bad)) if bad.bare.selected => {
+                let mut plan = Plan::new();
+                plan.reject("Undecodable", bad.to_string()).wait(Wait::new("Undecodable", bad.to_string()));
+                return self.carry_out(plan, &bad.bare, Timestamp::now()).await;
             }
             _ => {
                 self.controller.forget(key);
@@ -176,9 +184,18 @@ impl<C: Controller> Worker<C> {
         };
         let observed = self.controller.observe(subject.clone()).await.map_err(controller_failure)?;
         let now = Timestamp::now();
-        let mut plan = self.controller.plan(&observed, now);
+        let plan = self.controller.plan(&observed, now);
         drop(observed);
-        store_wait(&mut plan, &subject, C::NAME, now);
+        self.carry_out(plan, &subject, now).await
+    }
+
+    async fn carry_out<V>(
+        &self,
+        mut plan: Plan<C::Call>,
+        subject: &Object<V>,
+        now: Timestamp,
+    ) -> Result<Option<Timestamp>, Failure> {
+        store_wait(&mut plan, subject, C::NAME, now);
         if plan.rejected {
             self.metrics.terminal_errors.inc();
         }

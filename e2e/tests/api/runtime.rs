@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use windlass_e2e::{
-    Fault, Kind, Sandbox, eventually,
+    Fault, Kind, Sandbox, Seen, eventually,
     objects::{annotation, wait},
 };
 
@@ -35,9 +35,11 @@ async fn an_object_that_cannot_be_read_or_causes_a_panic_harms_only_itself() {
     assert_eq!(sandbox.event(&panicky, "ReconcileFailed").await, "the controller panicked: asked to");
     assert!(probe.metric("controller_runtime_reconcile_panics_total").await >= 1.0);
 
-    for (name, question) in [(unreadable, "a"), (panicky, "b")] {
+    for (name, question, reason) in [(unreadable, "a", "Undecodable"), (panicky, "b", "ReconcileFailed")] {
+        sandbox.until(Kind::ConfigMap, &name, |map| wait(map, "probe")["reason"] == reason).await;
         sandbox.patch(Kind::ConfigMap, &name, json!({"data": {"mode": null}})).await;
         answered(&sandbox, &name, question).await;
+        assert_eq!(wait(&sandbox.get(Kind::ConfigMap, &name).await, "probe"), Value::Null);
     }
 }
 
@@ -110,6 +112,23 @@ async fn a_throttled_write_is_sent_again_and_counts_as_no_error() {
 
     assert_eq!(probe.proxy.writes().len(), 3);
     assert_eq!(probe.metric("controller_runtime_reconcile_errors_total").await, 0.0);
+}
+
+#[tokio::test]
+async fn a_rate_limit_holds_back_writes_but_not_the_lease() {
+    let sandbox = Sandbox::new().await;
+    let name = ask(&sandbox, "a", json!({"question": "now?"})).await;
+    // The first list uses up the burst.
+    let probe = sandbox
+        .start("probe", "--kube-api-qps=0.0001 --kube-api-burst=1 --leader-elect-retry-period=50ms")
+        .await;
+    probe.logged(&format!("patch ConfigMap {}/{name}", sandbox.name)).await;
+    let renewals = || probe.proxy.changes_where(Seen::is_lease).len();
+
+    let before = renewals();
+    eventually("more renewals", async || (renewals() >= before + 5).then_some(())).await;
+
+    assert_eq!(probe.proxy.writes(), [""; 0]);
 }
 
 #[tokio::test]

@@ -24,8 +24,6 @@ const PAGE_SIZE: u32 = 100;
 const WATCH_SECONDS: std::ops::Range<u32> = 50..70;
 const SILENCE: Duration = Duration::from_secs(80);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-/// How often to look for an optional kind that is not installed.
-const ABSENT_RECHECK: Duration = Duration::from_secs(15);
 
 /// Which objects a cache holds.
 #[derive(Clone)]
@@ -34,7 +32,6 @@ pub(super) struct Source {
     pub metadata_only: bool,
     pub labels: Selector,
     pub fields: Option<String>,
-    pub optional: bool,
 }
 
 #[derive(Deserialize)]
@@ -118,12 +115,8 @@ impl Follower {
             }
             let Err(error) = result else { continue };
             let kind = self.source.kind.name();
-            let mut delay = backoff(Duration::from_millis(100), failures, LONGEST_PAUSE);
-            if error.is(StatusCode::NOT_FOUND) && self.source.optional {
-                self.sink.begin_list(&self.namespace);
-                self.sink.end_list(&self.namespace, 0, round);
-                delay = ABSENT_RECHECK;
-            } else if error.is(StatusCode::NOT_FOUND) {
+            let delay = backoff(Duration::from_millis(100), failures, LONGEST_PAUSE);
+            if error.is(StatusCode::NOT_FOUND) {
                 tracing::warn!(kind, "the API server does not serve this kind; install its CRD");
             } else if error.is(StatusCode::GONE) {
                 tracing::debug!(kind, "the watch fell behind; listing again");

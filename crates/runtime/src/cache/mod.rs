@@ -161,12 +161,6 @@ impl<V: View> Watch<V> {
         Self { scopes: vec![None], ..self }
     }
 
-    /// The kind need not be installed: the cache is empty until it is.
-    pub fn optional(mut self) -> Self {
-        self.source.optional = true;
-        self
-    }
-
     /// Lists again before this replica first writes, so that it has seen all that its predecessor did.
     /// For decisions that span objects, such as a budget, which no write precondition can guard.
     pub fn confirmed_on_takeover(self) -> Self {
@@ -234,7 +228,7 @@ impl Reader {
         let scopes =
             if kind.is_namespaced() && !namespaces.is_empty() { namespaces.clone() } else { vec![None] };
         let labels = Selector::default();
-        let source = Source { kind, metadata_only: V::METADATA_ONLY, labels, fields: None, optional: false };
+        let source = Source { kind, metadata_only: V::METADATA_ONLY, labels, fields: None };
         Watch { reader: self.clone(), source, scopes, confirm: false, view: std::marker::PhantomData }
     }
 
@@ -265,10 +259,6 @@ impl Reader {
             Err(error) if error.is(StatusCode::NOT_FOUND) => Ok(None),
             Err(error) => Err(error),
         }
-    }
-
-    pub(crate) fn selects(&self, labels: &crate::Labels) -> bool {
-        self.shared.selector.matches(labels)
     }
 
     fn sinks(&self, wanted: impl Fn(&OpenCache) -> bool) -> Vec<Arc<dyn Sink>> {

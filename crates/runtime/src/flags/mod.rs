@@ -4,7 +4,7 @@ mod upstream;
 
 use std::{
     collections::BTreeMap,
-    net::{Ipv4Addr, SocketAddr, ToSocketAddrs},
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs},
     num::{NonZeroU32, NonZeroUsize},
     path::PathBuf,
     time::Duration,
@@ -161,7 +161,7 @@ fn parse_gate(text: &str) -> anyhow::Result<Option<(String, bool)>> {
     Ok(Some((name.trim().into(), value.trim().to_lowercase().parse()?)))
 }
 
-fn resolve(text: &str, default_host: Ipv4Addr) -> anyhow::Result<SocketAddr> {
+fn resolve(text: &str, default_host: IpAddr) -> anyhow::Result<SocketAddr> {
     match text.strip_prefix(':') {
         Some(port) => Ok((default_host, port.parse()?).into()),
         None => text.to_socket_addrs()?.next().context("the host has no address"),
@@ -169,11 +169,11 @@ fn resolve(text: &str, default_host: Ipv4Addr) -> anyhow::Result<SocketAddr> {
 }
 
 fn parse_address(text: &str) -> anyhow::Result<SocketAddr> {
-    resolve(text, Ipv4Addr::UNSPECIFIED)
+    resolve(text, Ipv6Addr::UNSPECIFIED.into())
 }
 
 fn parse_loopback(text: &str) -> anyhow::Result<SocketAddr> {
-    let address = resolve(text, Ipv4Addr::LOCALHOST)?;
+    let address = resolve(text, Ipv4Addr::LOCALHOST.into())?;
     ensure!(
         address.ip().is_loopback(),
         "it has no authentication, so use loopback and `kubectl port-forward`"

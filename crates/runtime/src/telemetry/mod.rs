@@ -6,7 +6,7 @@ pub(crate) mod logs;
 pub(crate) mod metrics;
 mod process;
 
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use anyhow::Context;
 
@@ -19,7 +19,11 @@ pub(crate) async fn serve(
     address: SocketAddr,
     routes: axum::Router,
 ) -> anyhow::Result<()> {
-    let listener = tokio::net::TcpListener::bind(address).await;
+    // `[::]` takes both address families, but only on a kernel that has IPv6.
+    let every_ipv4 =
+        (address.ip() == Ipv6Addr::UNSPECIFIED).then(|| (Ipv4Addr::UNSPECIFIED, address.port()).into());
+    let choices: Vec<SocketAddr> = [address].into_iter().chain(every_ipv4).collect();
+    let listener = tokio::net::TcpListener::bind(&choices[..]).await;
     let listener = listener.with_context(|| format!("cannot serve {what} on {address}"))?;
     tracing::info!(address = %listener.local_addr()?, "serving {what}");
     tokio::spawn(axum::serve(listener, routes).into_future());

@@ -27,8 +27,7 @@ fn node(name: &str, version: u64, count: impl serde::Serialize) -> String {
 impl Fixture {
     fn holding(nodes: &[String], version: u64) -> Self {
         let labels = Selector::default();
-        let source =
-            Source { kind: Kind::of::<Node>(), metadata_only: false, labels, fields: None, optional: false };
+        let source = Source { kind: Kind::of::<Node>(), metadata_only: false, labels, fields: None };
         let fixture = Self { store: Store::new(source, Selector::default(), &[None]), woken: Arc::default() };
         let woken = fixture.woken.clone();
         fixture
