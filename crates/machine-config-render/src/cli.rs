@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use clap::ArgAction;
 use windlass_machine_config_protocol::upstream::{self, Activity, LockFlags};
 use windlass_runtime::{Lock, Program, Runtime, SignedDuration, UpstreamFlags, parse_duration};
 
@@ -20,7 +19,7 @@ pub struct RenderFlags {
     #[arg(long, default_value = "10s", value_name = "DURATION", value_parser = duration)]
     settle_limit: SignedDuration,
     /// Delete rendered configs that no pool or node names.
-    #[arg(long, default_value_t = true, action = ArgAction::Set, num_args = 0..=1, default_missing_value = "true")]
+    #[arg(long, default_value_t = true)]
     prune: bool,
     /// How long a rendered config is kept once nothing names it.
     #[arg(long, default_value = "10m", value_name = "DURATION", value_parser = duration)]
@@ -34,9 +33,8 @@ fn duration(text: &str) -> anyhow::Result<SignedDuration> {
 }
 
 impl Program for RenderFlags {
-    const NAME: &str = "machine-config-render";
+    const NAME: &str = crate::NAME;
     const ABOUT: &str = env!("CARGO_PKG_DESCRIPTION");
-    const CONTROLLERS: &[&str] = &["render"];
     const CRDS: &[&str] = &[
         include_str!("../../../charts/crds/machineconfiguration.openshift.io_machineconfigs.yaml"),
         include_str!("../../../charts/crds/machineconfiguration.openshift.io_machineconfigpools.yaml"),

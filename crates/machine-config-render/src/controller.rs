@@ -32,7 +32,7 @@ pub struct Renderer {
 }
 
 impl Controller for Renderer {
-    const NAME: &str = "render";
+    const NAME: &str = crate::NAME;
     type Subject = Pool;
     type Observed = Observed;
     type Call = Infallible;

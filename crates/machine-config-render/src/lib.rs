@@ -13,3 +13,5 @@ mod views;
 
 pub use cli::RenderFlags;
 pub use render::{Input, RENDERED_BYTES, RenderError, Rendered, render};
+
+const NAME: &str = "machine-config-render";
