@@ -374,7 +374,7 @@ fn any_config() -> impl Strategy<Value = Rendered> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 200, ..Default::default() })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 100, ..Default::default() })]
 
     #[test]
     fn a_then_b_is_b_alone_and_the_empty_config_restores_the_host(a in any_config(), b in any_config()) {

@@ -266,7 +266,8 @@ fn upstreams_record_is_taken_over_in_the_middle_of_its_protocol() {
     let config = json!({"ignition": {"version": "3.5.0"}, "storage": {"files": [
         {"path": "/etc/motd", "overwrite": true, "contents": {"compression": "", "source": "data:;base64,Yg=="}},
     ]}});
-    let spec = json!({"config": config, "extensions": [], "fips": false, "kernelArguments": null, "kernelType": "default", "osImageURL": ""});
+    let spec = json!({"config": config, "extensions": [], "fips": false,
+        "kernelArguments": null, "kernelType": "default", "osImageURL": ""});
     let record = json!({"metadata": {"name": "theirs-b", "creationTimestamp": null}, "spec": spec});
     world.machine.write(CURRENT_CONFIG, &record.to_string());
     world.machine.write("/etc/motd", "b");

@@ -53,6 +53,8 @@ fn interrupt_every_step(from: &Rendered, to: &Rendered, cut_power: bool, check: 
 fn undisturbed(config: &Rendered) -> World {
     let mut world = World::on(Machine::new().with_grubby());
     world.machine.write("/etc/shadow", "core:$6$earlier:\n");
+    // Short, because it runs out once for every step.
+    world.settings.watchdog_timeout = TIMEOUT / 4;
     world.settle();
     world.roll_to(config);
     world
@@ -106,7 +108,8 @@ fn the_watchdog_alone_reverts_a_boot_without_a_kubelet() {
 
     world.roll_to(&breaks_on_reboot());
 
-    let reason = "bad was reverted to rendered-empty: the watchdog saw no confirmation in 30 s (the agent did not come back after the reboot)";
+    let reason = "bad was reverted to rendered-empty: the watchdog saw no confirmation in 30 s \
+                  (the agent did not come back after the reboot)";
     world.assert_failing(State::Degraded, EMPTY_CONFIG, reason);
     assert!(world.progress().is_failing() && world.is_cordoned() && world.now > started + TIMEOUT);
     assert_eq!(

@@ -26,6 +26,7 @@ pub struct World {
     pub node: Value,
     pub configs: BTreeMap<String, MachineConfigSpec>,
     pub policy: Option<NodeDisruptionPolicy>,
+    pub settings: Settings,
     pub now: Timestamp,
     pub drain_is_blocked: bool,
     /// The kubelet answers its health check, but does not reach the API server.
@@ -42,10 +43,6 @@ pub struct World {
     owns_cordon: bool,
 }
 
-fn settings() -> Settings {
-    Settings { account: "core".into(), watchdog_timeout: TIMEOUT }
-}
-
 impl World {
     /// A node that no agent has seen.
     pub fn on(machine: Machine) -> Self {
@@ -60,6 +57,7 @@ impl World {
             node,
             configs: BTreeMap::new(),
             policy: None,
+            settings: Settings { account: "core".into(), watchdog_timeout: TIMEOUT },
             now,
             drain_is_blocked: false,
             kubelet_is_cut_off: false,
@@ -179,7 +177,7 @@ impl World {
         }
         // A running container outlives the kubelet, but only the kubelet starts one.
         if kubelet_works {
-            self.agent.get_or_insert_with(|| Agent::new(self.machine.host(), settings()));
+            self.agent.get_or_insert_with(|| Agent::new(self.machine.host(), self.settings.clone()));
             self.heartbeat = if self.kubelet_is_cut_off { self.heartbeat } else { self.now };
         }
         self.play_drain_controller();
@@ -203,7 +201,11 @@ impl World {
 
     pub fn plan(&self) -> Option<Plan<Call>> {
         let node = Arc::new(Object::<Node>::from_json(&self.node).unwrap());
-        Some(agent::plan(&self.agent.as_ref()?.observe(node, self, self.now).unwrap(), &settings(), self.now))
+        Some(agent::plan(
+            &self.agent.as_ref()?.observe(node, self, self.now).unwrap(),
+            &self.settings,
+            self.now,
+        ))
     }
 
     fn agent_pass(&mut self) {
