@@ -8,4 +8,5 @@
 mod agent;
 mod charts;
 mod harness;
+mod machines;
 mod rollout;

@@ -176,7 +176,10 @@ impl Machines for Lab {
         let init = Process::recorded(&self.node(node).init).filter(is_systemd);
         let init = init.with_context(|| format!("{node} is down"))?;
         let mut command = Command::new("nsenter");
-        command.args(["--mount", "--uts", "--ipc", "--net", "--pid", "--target", &init.id.to_string(), "--"]);
+        command.args(["--mount", "--uts", "--ipc", "--net", "--pid", "--target", &init.id.to_string()]);
+        // A shell does the fork into the node. nsenter would stop itself when a shutdown briefly stops its child,
+        // and a namespace cannot end while that child is unreaped: the node would never come back.
+        command.args(["--no-fork", "--", "sh", "-c", r#"(exec "$@"); exit"#, "sh"]);
         command.env_clear().env("PATH", PATH).env("HOME", "/root");
         Ok(command)
     }
