@@ -13,6 +13,7 @@ Takes a dict:
 {{- with .root -}}
 {{- if .Values.crds.install -}}
 {{- $name := printf "%s-install" (include "windlass.name" .) -}}
+{{- $podLabels := dict "app.kubernetes.io/name" (printf "%s-install" .Chart.Name) -}}
 {{- $clusterName := printf "%s-install" (include "windlass.clusterName" .) -}}
 apiVersion: v1
 kind: ServiceAccount
@@ -79,7 +80,7 @@ spec:
   template:
     metadata:
       # Not the chart's selector labels, or its PodDisruptionBudget would count this pod.
-      labels: {{- merge (dict "app.kubernetes.io/name" (printf "%s-install" .Chart.Name)) (.Values.podLabels | default dict) | toYaml | nindent 8 }}
+      labels: {{- merge $podLabels (.Values.podLabels | default dict) | toYaml | nindent 8 }}
       annotations: {{- toYaml .Values.podAnnotations | nindent 8 }}
     spec:
       serviceAccountName: {{ $name }}

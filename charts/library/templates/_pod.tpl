@@ -7,7 +7,8 @@ metadata:
 
 {{/* The fields of a pod's spec that say where it may run and how it gets its image. */}}
 {{- define "windlass.placement" -}}
-imagePullSecrets: {{- .Values.imagePullSecrets | default (.Values.global | default dict).imagePullSecrets | default list | toYaml | nindent 2 }}
+{{- $global := .Values.global | default dict -}}
+imagePullSecrets: {{- .Values.imagePullSecrets | default $global.imagePullSecrets | default list | toYaml | nindent 2 }}
 priorityClassName: {{ .Values.priorityClassName | quote }}
 nodeSelector: {{- toYaml .Values.nodeSelector | nindent 2 }}
 affinity: {{- toYaml .Values.affinity | nindent 2 }}
@@ -32,10 +33,11 @@ Takes a dict: `root` (the chart's context) and `args` (a list, put before the us
 */}}
 {{- define "windlass.container" -}}
 {{- $values := .root.Values -}}
+{{- $metrics := printf "--metrics-addr=:%d" (int $values.metrics.port) -}}
 name: {{ .root.Chart.Name }}
 image: {{ include "windlass.image" .root | quote }}
 imagePullPolicy: {{ $values.image.pullPolicy }}
-args: {{- concat .args (list (printf "--metrics-addr=:%d" (int $values.metrics.port))) ($values.extraArgs | default list) | toYaml | nindent 2 }}
+args: {{- concat .args (list $metrics) ($values.extraArgs | default list) | toYaml | nindent 2 }}
 env:
   - name: POD_NAME
     valueFrom: {fieldRef: {fieldPath: metadata.name}}

@@ -8,7 +8,7 @@ use crate::harness::{NAMESPACE, Turn, annotation, cordoned, eventually, in_servi
 
 const GREETING: &str = include_str!("../../../examples/greeting.yaml");
 
-/// Also failure 13: every node drains, so each controller's leader is evicted in the middle of its own work.
+/// Every node drains, so each controller's leader is evicted in the middle of its own work.
 #[tokio::test]
 async fn a_file_and_a_unit_roll_through_drain_and_reboot_within_both_budgets() {
     let turn = Turn::take().await;
@@ -45,7 +45,6 @@ fn serves_hello(pod: &Pod) -> bool {
         && conditions.any(|condition| condition.type_ == "Ready" && condition.status == "True")
 }
 
-/// Failure 14.
 #[tokio::test]
 async fn a_blocked_drain_names_the_pod_and_its_budget_and_waits() {
     let turn = Turn::take().await;
