@@ -3,13 +3,15 @@
 use windlass_runtime::{Object, Wait};
 
 use crate::{
-    rollout::{self, Member},
+    rollout::{self, Commons, Member},
     status,
     view::{Cordon, Fault, Node, Pool, Stage},
 };
 
+pub const LAST_NODE: &str = "LastNodeInService";
+
 /// What stands between the pool and being updated. Whatever needs a person comes first.
-pub fn blocker(pool: &Object<Pool>, members: &[Member], turn_holder: Option<&Member>) -> Option<Wait> {
+pub fn blocker(pool: &Object<Pool>, members: &[Member], commons: &Commons) -> Option<Wait> {
     let stored = pool.stored_wait(crate::NAME).and_then(|wait| wait.on.as_ref()).map(|on| &*on.name);
     // Among equals the one already named stays, and otherwise the one likely to finish last: fewer writes.
     let troubled = members.iter().filter_map(|node| Some((Trouble::of(node)?, node)));
@@ -18,7 +20,15 @@ pub fn blocker(pool: &Object<Pool>, members: &[Member], turn_holder: Option<&Mem
     if let Some((trouble, node)) = worst {
         return Some(trouble.wait(node));
     }
-    let holder = turn_holder.filter(|_| !status::is_complete(pool, members))?;
+    if status::is_complete(pool, members) {
+        return None;
+    }
+    if let Some(other) = commons.updating.as_ref().filter(|_| commons.room() == 0) {
+        let message =
+            format!("Evicted pods need one node to stay in service while {} is updating", other.name());
+        return Some(Wait::new(LAST_NODE, message).on(&other.id));
+    }
+    let holder = commons.turn_holders.first()?;
     let message = format!(
         "Control-plane nodes go one at a time, and {} is out of service or has failed",
         holder.name()

@@ -4,12 +4,12 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use k8s_openapi::api::core::v1::Taint;
 use windlass_machine_config_protocol::annotation::DESIRED_CONFIG;
-use windlass_runtime::{Event, Object, Patch, Plan, Timestamp, Wait};
+use windlass_runtime::{Event, Object, Patch, Plan, SignedDuration, Timestamp, Wait};
 
 use crate::{
-    blocker::blocker,
+    blocker::{LAST_NODE, blocker},
     membership::{self, Claims, MASTER, Membership},
-    rollout::{self, Member},
+    rollout::{self, Commons, Member},
     status,
     view::{Node, Pool, Stage},
 };
@@ -26,15 +26,14 @@ pub struct Observed {
     pub contested: Vec<(Member, String)>,
     /// Nodes that left all pools while they had our taint.
     pub strays: Vec<Member>,
-    /// A control-plane node, of any pool, that is out of service or has failed.
-    pub turn_holder: Option<Member>,
+    pub commons: Commons,
 }
 
 impl Observed {
     /// Sorts the cluster's nodes by what they mean to `pool`.
     pub fn new(pool: Arc<Object<Pool>>, claims: &Claims, nodes: Vec<Member>) -> Self {
-        let (mut members, mut contested, mut strays, mut turn_holder) =
-            (Vec::new(), Vec::new(), Vec::new(), None);
+        let (mut members, mut contested, mut strays) = (Vec::new(), Vec::new(), Vec::new());
+        let mut commons = Commons::default();
         for node in nodes {
             let membership = claims.of(&node);
             let home = membership.pool();
@@ -43,8 +42,13 @@ impl Observed {
                 Some(home) => rollout::holds_turn(&node, (home == pool.name()).then(|| pool.target())),
                 None => !node.is_ready() || node.stage == Stage::Busy,
             };
-            if turn_holder.is_none() && (node.control_plane || home == Some(MASTER)) && holds_turn() {
-                turn_holder = Some(node.clone());
+            if (node.control_plane || home == Some(MASTER)) && holds_turn() {
+                commons.turn_holders.push(node.clone());
+            }
+            if node.stage == Stage::Busy && node.error.is_none() {
+                commons.updating.get_or_insert_with(|| node.clone());
+            } else {
+                commons.in_service += usize::from(node.is_ready());
             }
             match membership {
                 _ if home == Some(pool.name()) => members.push(node),
@@ -55,7 +59,7 @@ impl Observed {
                 _ => {}
             }
         }
-        Self { pool, members, contested, strays, turn_holder }
+        Self { pool, members, contested, strays, commons }
     }
 }
 
@@ -75,7 +79,7 @@ pub fn plan(observed: &Observed, now: Timestamp) -> Plan {
         (Ok(_), Some(hold)) => (Some(hold), false),
         (Ok(budget), None) => {
             start_next(&mut plan, observed, &mut members, budget);
-            (blocker(pool, &members, observed.turn_holder.as_ref()), true)
+            (blocker(pool, &members, &observed.commons), true)
         }
     };
     let status = status::of(pool, &members, &observed.contested, wait.as_ref(), now);
@@ -88,6 +92,10 @@ pub fn plan(observed: &Observed, now: Timestamp) -> Plan {
         let wanted = wanted.chain(observed.strays.iter().map(|node| (node, false)));
         let wrong = wanted.filter(|(node, wanted)| is_tainted(node) != *wanted);
         plan.write_together(wrong.take(TAINTS_PER_PASS).map(|(node, wanted)| tainted(node, wanted)));
+    }
+    // Other pools' nodes do not wake this one, as every step of a large rollout would then wake them all.
+    if wait.as_ref().is_some_and(|wait| wait.reason == LAST_NODE) {
+        plan.recheck_at(now + SignedDuration::from_secs(1));
     }
     plan.waiting = wait;
     plan
@@ -123,8 +131,7 @@ fn hold(pool: &Pool, members: &[Member]) -> Option<Wait> {
 fn start_next(plan: &mut Plan, observed: &Observed, members: &mut [Member], budget: usize) {
     let (pool, target) = (&observed.pool, observed.pool.target());
     let control_plane = |node: &Node| node.control_plane || pool.name() == MASTER;
-    let chosen =
-        rollout::next(&observed.members, target, budget, control_plane, observed.turn_holder.is_none());
+    let chosen = rollout::next(&observed.members, target, budget, control_plane, &observed.commons);
     let chosen: BTreeMap<_, _> = chosen.into_iter().map(|node| (node.name(), node)).collect();
     if chosen.is_empty() {
         return;

@@ -38,21 +38,41 @@ pub fn holds_turn(node: &Node, target: Option<&str>) -> bool {
         || (node.stage == Stage::Failing && !target.is_some_and(|target| node.awaits(target)))
 }
 
-/// The nodes to point at `target` now. At most one of `control_plane` nodes is taken, and none unless
-/// `turn_is_free`.
+/// What all pools share.
+#[derive(Debug, Default)]
+pub struct Commons {
+    /// The control-plane nodes that are out of service or have failed.
+    pub turn_holders: Vec<Member>,
+    /// How many nodes of the cluster can take evicted pods, and are not about to stop doing so.
+    pub in_service: usize,
+    /// Some node of the cluster that is being updated.
+    pub updating: Option<Member>,
+}
+
+impl Commons {
+    /// How many more nodes may start. Evicted pods, ours among them, need one that stays. The last goes
+    /// only if no update would bring another back.
+    pub fn room(&self) -> usize {
+        self.in_service.saturating_sub(1).max(usize::from(self.updating.is_none()))
+    }
+}
+
+/// The nodes to point at `target` now.
 pub fn next<'a>(
     members: &'a [Member],
     target: &str,
     budget: usize,
-    control_plane: impl Fn(&Node) -> bool,
-    turn_is_free: bool,
+    is_control_plane: impl Fn(&Node) -> bool,
+    commons: &Commons,
 ) -> Vec<&'a Member> {
     // A node that failed and is also out of service counts twice, as upstream has it.
     let cost = |node: &Member| {
         usize::from(node.is_unavailable()) + usize::from(node.stage == Stage::Failing && !node.awaits(target))
     };
-    let capacity = budget.saturating_sub(members.iter().map(cost).sum());
-    let waiting = members.iter().filter(|node| node.awaits(target));
+    let capacity = budget.saturating_sub(members.iter().map(cost).sum()).min(commons.room());
+    let has_turn = |node: &Member| commons.turn_holders.iter().all(|holder| holder.id == node.id);
+    let waiting =
+        members.iter().filter(|node| node.awaits(target) && (!is_control_plane(node) || has_turn(node)));
 
     // A node that we have already taken out costs no more to redirect, and may be stuck without it.
     let mut chosen: Vec<_> = waiting.clone().filter(|node| node.cordon == Cordon::Ours).collect();
@@ -60,8 +80,8 @@ pub fn next<'a>(
         // One that failed goes first: its agent could resume at any moment, outside the budget.
         let rank = |node: &&'a Member| (node.stage != Stage::Failing, order(node));
         let (control_plane, mut candidates): (Vec<_>, Vec<_>) =
-            waiting.filter(|node| node.is_ready()).partition(|node| control_plane(node));
-        candidates.extend(control_plane.into_iter().min_by_key(rank).filter(|_| turn_is_free));
+            waiting.filter(|node| node.is_ready()).partition(|node| is_control_plane(node));
+        candidates.extend(control_plane.into_iter().min_by_key(rank));
         if candidates.len() > capacity {
             candidates.select_nth_unstable_by_key(capacity, rank);
         }

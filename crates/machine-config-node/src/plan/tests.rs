@@ -21,9 +21,12 @@ struct Cluster {
     nodes: BTreeMap<String, Value>,
 }
 
-/// A `worker` pool with the target `NEW`, whose nodes `n0`, `n1`, ... are at rest on `OLD`.
+/// A `worker` pool with the target `NEW`, whose nodes `n0`, `n1`, ... are at rest on `OLD`. One more
+/// node is in no pool.
 fn workers(count: usize, max_unavailable: impl Into<Value>) -> Cluster {
-    let cluster = Cluster::default().pool("worker", json!({"maxUnavailable": max_unavailable.into()}));
+    let cluster = Cluster::default()
+        .node("spare", &[])
+        .pool("worker", json!({"maxUnavailable": max_unavailable.into()}));
     (0..count).fold(cluster, |cluster, n| cluster.node(&format!("n{n}"), &["worker"]))
 }
 

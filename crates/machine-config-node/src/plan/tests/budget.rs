@@ -155,6 +155,30 @@ fn a_node_that_failed_under_our_cordon_is_redirected_but_not_one_under_anothers(
 }
 
 #[test]
+fn the_last_node_in_service_waits_for_another_to_return() {
+    let mut cluster = Cluster::default().pool("worker", json!({})).pool("master", json!({}));
+    cluster = cluster.node("m0", &["master"]).node("n0", &["worker"]);
+
+    assert_eq!(cluster.pass("master"), ["m0"]);
+    assert_eq!(cluster.pass("worker"), NOBODY);
+    assert!(cluster.condition("worker", condition::UPDATING).starts_with("True: LastNodeInService"));
+    assert!(cluster.plan("worker").recheck.is_some());
+
+    cluster = cluster.finish("m0");
+    assert_eq!(cluster.pass("worker"), ["n0"]);
+}
+
+#[test]
+fn a_whole_cluster_never_goes_at_once_unless_it_is_one_node() {
+    for (size, started) in [(3, 2), (1, 1)] {
+        let mut cluster = workers(size, "100%");
+        cluster.nodes.remove("spare");
+
+        assert_eq!(cluster.pass("worker").len(), started);
+    }
+}
+
+#[test]
 fn a_paused_or_deleted_pool_only_reports() {
     let mut deleted = workers(2, 1);
     deleted.pools.get_mut("worker").unwrap()["metadata"]["deletionTimestamp"] = json!(NOON);

@@ -34,6 +34,16 @@ fn a_failed_one_may_be_healed() {
 }
 
 #[test]
+fn one_that_failed_under_our_cordon_is_not_rebooted_while_another_is_down() {
+    let failed = json!({DESIRED_CONFIG: "bad", STATE: "Degraded", LAST_APPLIED_DRAIN: "drain-bad"});
+    let cluster = || masters().cordon("m0").annotate("m0", failed.clone());
+    let down = json!({"status": {"conditions": [{"type": "Ready", "status": "Unknown"}]}});
+
+    assert_eq!(cluster().pass("master"), ["m0"]);
+    assert_eq!(cluster().change("m1", down).pass("master"), NOBODY);
+}
+
+#[test]
 fn the_rule_follows_the_node_into_any_pool_and_holds_up_no_worker() {
     let mut cluster = workers(1, 9)
         .pool("infra", json!({}))
