@@ -52,7 +52,10 @@ pub fn must_leave(pod: &Object<Pod>, node: &Node, daemon_set_exists: impl Fn(&st
 
 pub fn plan(observed: &Observed, now: Timestamp) -> Plan {
     let (node, mut plan) = (&*observed.node, Plan::new());
-    let Some(request) = node.progress().pending_drain() else { return plan };
+    let Some(request) = node.progress().pending_drain() else {
+        plan.write_together(given_back_by_hand(node));
+        return plan;
+    };
     // Each write rests on who cordoned the node, or on its having stayed cordoned.
     let patch = Patch::new(node).if_unchanged();
     let acknowledged =
@@ -74,6 +77,17 @@ pub fn plan(observed: &Observed, now: Timestamp) -> Plan {
         },
     };
     plan
+}
+
+/// A drained node that someone uncordons is drained no longer, and its next cordon is not ours to lift.
+fn given_back_by_hand(node: &Object<Node>) -> Option<Patch> {
+    let Some(DrainRequest::Drain(config)) = DrainRequest::parse(&node.progress().last_applied_drain) else {
+        return None;
+    };
+    let request = DrainRequest::Uncordon(config).to_string();
+    let patch = Patch::new(node).if_unchanged().remove_annotation(KEEP_CORDON);
+    (!node.is_cordoned())
+        .then(|| patch.annotate(DESIRED_DRAIN, &request).annotate(LAST_APPLIED_DRAIN, &request))
 }
 
 /// Cordons the node, or notes that someone else has, and records when.

@@ -197,6 +197,15 @@ fn an_administrators_cordon_outlasts_the_update() {
 }
 
 #[test]
+fn a_drained_node_that_is_uncordoned_by_hand_no_longer_counts_as_drained() {
+    let drained = json!({DESIRED_DRAIN: "drain-b", LAST_APPLIED_DRAIN: "drain-b"});
+    assert_eq!(plan(&node(true, drained.clone()), after(0)), Plan::new());
+
+    let plan = shown(&node(false, drained), after(0));
+    assert!(plan.contains(r#"desiredDrain="uncordon-b", lastAppliedDrain="uncordon-b""#), "{plan}");
+}
+
+#[test]
 fn a_drain_that_upstream_began_is_carried_on_as_ours() {
     let observed = Observed { cordoned_by_upstream: true, ..node(true, json!({DESIRED_DRAIN: "drain-b"})) };
 
