@@ -85,9 +85,7 @@ impl Applier {
 
     pub async fn publish(&self, subject: &ObjectRef, event: &Event) {
         let about = event.about.as_ref().unwrap_or(subject);
-        if !self.recent_events.lock().admit(about, event) {
-            return;
-        }
+        let Some(digest) = self.recent_events.lock().admit(about, event) else { return };
         if self.dry_run {
             return tracing::info!("dry run: would publish {event}");
         }
@@ -99,6 +97,9 @@ impl Applier {
         let send = async { self.client.send_if(write.to_request()?, || self.gate.is_open()).await };
         if let Err(error) = send.await {
             tracing::warn!(%error, "cannot publish the Event");
+            if !error.is(StatusCode::FORBIDDEN) {
+                self.recent_events.lock().published.remove(&digest);
+            }
         }
     }
 }
@@ -111,7 +112,8 @@ pub(crate) struct RecentEvents {
 }
 
 impl RecentEvents {
-    fn admit(&mut self, about: &ObjectRef, event: &Event) -> bool {
+    /// Returns the Event's digest if it is due.
+    fn admit(&mut self, about: &ObjectRef, event: &Event) -> Option<u64> {
         // Sweeping only when full keeps the cost for each Event constant.
         if self.published.len() == self.published.capacity() {
             self.published.retain(|_, at| at.elapsed() < EVENT_SILENCE);
@@ -122,6 +124,6 @@ impl RecentEvents {
         if fresh {
             self.published.insert(digest, Instant::now());
         }
-        fresh
+        fresh.then_some(digest)
     }
 }

@@ -116,16 +116,15 @@ async fn run<P: Program>(flags: Flags, matches: &ArgMatches, levels: LogLevels) 
     }
 
     let instance = rustix::system::uname().nodename().to_string_lossy().into_owned();
+    let upstream_locks = if flags.dry_run { Vec::new() } else { program.upstream_locks() };
+    // Beside upstream's lock, every copy of the program finds the same Lease, wherever it runs.
+    let home = upstream_locks.first().map_or(client.default_namespace(), |lock| &lock.namespace);
     let own_lock = (P::ELECTS_LEADER && flags.leader_elect && !flags.dry_run).then(|| Lock {
         kind: LockKind::Lease,
-        namespace: flags
-            .leader_elect_resource_namespace
-            .clone()
-            .unwrap_or_else(|| client.default_namespace().into()),
+        namespace: flags.leader_elect_resource_namespace.as_deref().unwrap_or(home).into(),
         name: flags.leader_elect_resource_name.clone().unwrap_or_else(|| format!("windlass-{}", P::NAME)),
         timings,
     });
-    let upstream_locks = if flags.dry_run { Vec::new() } else { program.upstream_locks() };
     // The election is exempt from the rate limit, so that a busy leader can still renew.
     let election =
         Election::new(&client, &format!("{instance}_{:016x}", fastrand::u64(..)), own_lock, upstream_locks);

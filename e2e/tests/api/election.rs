@@ -23,6 +23,12 @@ fn holder(lease: &Value) -> &str {
     lease["spec"]["holderIdentity"].as_str().unwrap_or_default()
 }
 
+/// Changes whenever the Lease is taken, even by its last holder.
+async fn term(sandbox: &Sandbox) -> [Value; 2] {
+    let lease = sandbox.get(Kind::Lease, LEASE).await;
+    ["holderIdentity", "leaseTransitions"].map(|field| lease["spec"][field].clone())
+}
+
 async fn leader_and_standby(sandbox: &Sandbox, leader: &str, standby: &str) -> (Controller, Controller) {
     let leader = sandbox.start("probe", leader).await;
     leader.logged("acquired the lock").await;
@@ -122,10 +128,10 @@ async fn a_leader_that_cannot_renew_stops_and_its_late_renewal_wins_nothing_back
 
     assert_eq!(leader.exited().await.code(), Some(1));
     standby.logged("acquired the lock").await;
-    let successor = holder(&sandbox.get(Kind::Lease, LEASE).await).to_owned();
+    let successor = term(&sandbox).await;
     leader.proxy.heal().await;
 
-    assert_eq!(holder(&sandbox.get(Kind::Lease, LEASE).await), successor);
+    assert_eq!(term(&sandbox).await, successor);
 }
 
 #[tokio::test]
@@ -150,11 +156,11 @@ async fn a_late_release_does_not_evict_the_successor() {
     leader.proxy.inject(hold_lease_writes);
     leader.stop().await;
     standby.logged("acquired the lock").await;
-    let successor = holder(&sandbox.get(Kind::Lease, LEASE).await).to_owned();
+    let successor = term(&sandbox).await;
 
     leader.proxy.heal().await;
 
-    assert_eq!(holder(&sandbox.get(Kind::Lease, LEASE).await), successor);
+    assert_eq!(term(&sandbox).await, successor);
 }
 
 #[tokio::test]
@@ -242,6 +248,28 @@ async fn upstreams_lock_stops_us_while_it_holds_it_and_is_kept_from_it_while_we_
 
         sandbox.patch(kind, "upstream", held_by(kind, "")).await;
         answered(&sandbox, &name, "second").await;
+    }
+}
+
+#[tokio::test]
+async fn a_plan_under_way_has_no_further_effect_once_a_lock_is_lost() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("file");
+    // The step after the child's creation is a call in one plan, and a write in the other.
+    for touch in [json!({"touch": file}), json!({})] {
+        let (sandbox, mut data) = (Sandbox::new().await, touch);
+        (data["mode"], data["question"]) = (json!("with-child"), json!("q"));
+        let probe = sandbox.start("probe", "--upstream-lock=lease").await;
+        probe.proxy.cut_after_write(1);
+        ask(&sandbox, "a", data).await;
+        probe.proxy.held(1).await;
+
+        sandbox.patch(Kind::Lease, "upstream", held_by(Kind::Lease, "upstream-2")).await;
+        probe.logged("upstream-2").await;
+        probe.proxy.heal().await;
+
+        probe.logged("this replica may not write now").await;
+        assert_eq!((probe.proxy.writes().len(), file.exists()), (1, false));
     }
 }
 

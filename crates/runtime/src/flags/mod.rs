@@ -62,7 +62,7 @@ pub(crate) struct Flags {
     /// The Lease's name. By default, the binary's
     #[arg(long, value_name = "NAME", help_heading = "Leader election")]
     pub leader_elect_resource_name: Option<String>,
-    /// The Lease's namespace. By default, the pod's or the kubeconfig's
+    /// The Lease's namespace. By default, that of the replaced operator's lock
     #[arg(long, value_name = "NAME", help_heading = "Leader election")]
     pub leader_elect_resource_namespace: Option<String>,
     /// How long a standby waits for a silent leader
