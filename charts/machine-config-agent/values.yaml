@@ -24,8 +24,8 @@ crds:
   install: true
 
 metrics:
-  # Serves /metrics, /healthz and /readyz, on the host's network.
-  port: 8797
+  # Serves /metrics, /healthz and /readyz, on the host's network, where upstream's daemon has 8797.
+  port: 18797
 
 updateStrategy:
   type: RollingUpdate

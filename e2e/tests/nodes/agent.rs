@@ -195,7 +195,7 @@ async fn drift_is_reported_and_clears_when_the_file_is_put_back() {
 
     degraded(&turn, "solo", &format!("content mismatch for {PATH}")).await;
     let metrics = turn.kubectl(&format!(
-        "get --raw /api/v1/namespaces/{NAMESPACE}/pods/{}:8797/proxy/metrics",
+        "get --raw /api/v1/namespaces/{NAMESPACE}/pods/{}:18797/proxy/metrics",
         agent_pod(&turn, &node)
     ));
     let drift = metrics.lines().find_map(|line| line.strip_prefix("mcd_config_drift "));
