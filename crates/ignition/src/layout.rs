@@ -15,6 +15,10 @@ const RESERVED: &[&str] = &[
     "/etc/machine-config-daemon/orig",
     "/etc/machine-config-daemon/windlass",
     "/etc/default/grub.d/zz-machine-config.cfg",
+    // A new file system at `/opt` would hide the watchdog.
+    "/etc/systemd/system/opt.automount",
+    "/etc/systemd/system/opt.mount",
+    "/etc/systemd/system/opt.mount.d",
     "/etc/systemd/system/sysinit.target.wants/windlass-machine-config-watchdog.service",
     "/etc/systemd/system/windlass-machine-config-watchdog.service",
     "/etc/systemd/system/windlass-machine-config-watchdog.service.d",

@@ -37,11 +37,12 @@ pub struct File {
     pub group: Owner,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+/// What is `None` stays as the host has it. A new directory gets 0755 and root.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Directory {
-    pub mode: u32,
-    pub user: Owner,
-    pub group: Owner,
+    pub mode: Option<u32>,
+    pub user: Option<Owner>,
+    pub group: Option<Owner>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -103,7 +104,7 @@ impl Resolved {
 
     fn add(&mut self, path: String, node: Node, room: &mut usize) -> Result<(), Error> {
         let field = node.field(&path);
-        let (user, group) = (owner(node.user), owner(node.group));
+        let (user, group) = (node.user.map(root_by_id), node.group.map(root_by_id));
         match node.kind {
             Kind::File { mode, contents } => {
                 let field = field.child("contents");
@@ -113,12 +114,14 @@ impl Resolved {
                         .invalid("is missing; for an empty file, write \"data:,\""));
                 }
                 let contents = Secret(contents.decode(&field, room)?);
+                let (user, group) = (user.unwrap_or_default(), group.unwrap_or_default());
                 self.files.insert(path, File { contents, mode: mode.unwrap_or(0o644), user, group });
             }
             Kind::Directory { mode } => {
-                self.directories.insert(path, Directory { mode: mode.unwrap_or(0o755), user, group });
+                self.directories.insert(path, Directory { mode, user, group });
             }
             Kind::Link { target, hard } => {
+                let (user, group) = (user.unwrap_or_default(), group.unwrap_or_default());
                 self.links.insert(path, Link { target, hard: hard == Some(true), user, group });
             }
         }
@@ -126,8 +129,8 @@ impl Resolved {
     }
 }
 
-fn owner(declared: Option<Owner>) -> Owner {
-    declared.filter(|owner| !matches!(owner, Owner::Name(name) if name == "root")).unwrap_or_default()
+fn root_by_id(owner: Owner) -> Owner {
+    if matches!(&owner, Owner::Name(name) if name == "root") { Owner::default() } else { owner }
 }
 
 impl From<config::Unit> for Unit {

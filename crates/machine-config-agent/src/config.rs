@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use windlass_api::machine_config::MachineConfig;
-use windlass_ignition::{Account, Os, Owner, Resolved, Secret, UNIT_DIRECTORY, Unit};
+use windlass_ignition::{Account, Directory, Os, Owner, Resolved, Secret, UNIT_DIRECTORY, Unit};
 
 pub const MASK: &str = "/dev/null";
 
@@ -22,10 +22,7 @@ pub enum Entry {
         mode: u32,
         owners: Owners,
     },
-    Folder {
-        mode: u32,
-        owners: Owners,
-    },
+    Folder(Directory),
     Link {
         target: PathBuf,
         owners: Owners,
@@ -36,6 +33,12 @@ pub enum Entry {
     Absent,
     /// Whatever the host has, unless that is a mask.
     Unmasked,
+}
+
+impl Entry {
+    pub fn as_folder(&self) -> Option<&Directory> {
+        if let Self::Folder(folder) = self { Some(folder) } else { None }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -58,15 +61,7 @@ impl Config {
             let owners = Owners { user: file.user, group: file.group };
             (path, Entry::File { contents: file.contents, mode: file.mode, owners })
         });
-        let folders = directories.into_iter().map(|(path, folder)| {
-            (
-                path,
-                Entry::Folder {
-                    mode: folder.mode,
-                    owners: Owners { user: folder.user, group: folder.group },
-                },
-            )
-        });
+        let folders = directories.into_iter().map(|(path, folder)| (path, Entry::Folder(folder)));
         let links = links.into_iter().map(|(path, link)| {
             let (target, owners) = (link.target.into(), Owners { user: link.user, group: link.group });
             (path, if link.hard { Entry::HardLink { target } } else { Entry::Link { target, owners } })
@@ -148,6 +143,12 @@ impl<'a> Diff<'a> {
             diff.units.extend(switched.map(|(unit, _)| unit.as_str()));
         }
         diff
+    }
+
+    pub fn touches_units(&self) -> bool {
+        // A unit may also arrive as a plain file.
+        let unit_files = self.paths.iter().any(|path| path.iter().any(|part| part == "systemd"));
+        unit_files || !self.units.is_empty() || !self.drop_ins.is_empty()
     }
 
     pub fn is_empty(&self) -> bool {

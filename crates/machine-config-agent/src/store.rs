@@ -1,6 +1,7 @@
 //! The files that the agent keeps on the host, and the lock that it shares with the watchdog.
 
 use std::fs::File;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use kube::ResourceExt;
@@ -18,9 +19,11 @@ pub const NO_ORIGINALS: &str = "/etc/machine-config-daemon/noorig";
 pub const OWN_FOLDER: &str = "/etc/machine-config-daemon/windlass";
 pub const JOURNAL: &str = "/etc/machine-config-daemon/windlass/journal.json";
 pub const LEDGER: &str = "/etc/machine-config-daemon/windlass/originals.json";
+pub const BALLAST: &str = "/etc/machine-config-daemon/windlass/ballast";
 pub const FORCE_FILE: &str = "/run/machine-config-daemon-force";
 
 const FORMAT: u32 = 1;
+const SPARE_BYTES: usize = 256 << 10;
 
 #[derive(Serialize)]
 struct Versioned<T> {
@@ -48,6 +51,13 @@ pub fn current_config(host: &Host) -> Result<Option<MachineConfig>> {
 
 pub fn set_current_config(host: &Host, config: &MachineConfig) -> Result<()> {
     write(host, CURRENT_CONFIG, &MachineConfig::new(&config.name_any(), config.spec.clone()))
+}
+
+/// Keeps room to rewrite both records and a few small files, so that a disk that fills up does not block a revert.
+pub(crate) fn set_room_aside(host: &Host) -> Result<()> {
+    let size = |path| host.read(path).map(|bytes| bytes.map_or(0, |bytes| bytes.len()));
+    let zeros = vec![0; size(JOURNAL)? + size(LEDGER)? + SPARE_BYTES];
+    host.make_place(BALLAST)?.put_bytes(&zeros, Attributes::root(0o600))
 }
 
 pub(crate) fn load<T: DeserializeOwned>(host: &Host, path: &'static str) -> Result<Option<T>> {
@@ -79,5 +89,12 @@ fn decode<T: DeserializeOwned>(path: &'static str, bytes: &[u8]) -> Result<T> {
 
 fn write(host: &Host, path: &'static str, value: &impl Serialize) -> Result<()> {
     let bytes = serde_json::to_vec_pretty(value).doing("encode", Path::new(path))?;
-    host.make_place(path)?.put_bytes(&bytes, Attributes::root(0o600))
+    let put = || host.make_place(path)?.put_bytes(&bytes, Attributes::root(0o600));
+    match put() {
+        Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::StorageFull => {
+            host.remove(BALLAST)?;
+            put()
+        }
+        outcome => outcome,
+    }
 }

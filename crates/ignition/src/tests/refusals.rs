@@ -185,6 +185,7 @@ fn the_agents_own_paths_cannot_be_declared_or_redirected() {
         with_unit(json!({"name": watchdog, "enabled": false})),
         &format!("systemd.units[{watchdog}]"),
     );
+    unsupported(with_unit(json!({"name": "opt.mount", "contents": "[Mount]\n"})), "systemd.units[opt.mount]");
 
     let beside = with_file(file("/etc/machine-config-daemon/no-reboot/containers-gpg.pub"));
     assert_eq!(resolve(&[beside]).unwrap().files.len(), 1);

@@ -186,8 +186,18 @@ impl Pass<'_> {
                 if self.observed.node.desired() == to && !forced {
                     return self.refuse(State::Degraded, "ConfigReverted", &reason);
                 }
+                // Someone may have uncordoned the node since, and the rest of the revert disrupts it again.
+                if failure.leftover.is_some() && journal.intent.disruption.drain && !self.report.drain(&to) {
+                    let message = format!("the node must be drained to finish the revert to {from}");
+                    return self.await_drain_controller(
+                        "Draining",
+                        &message,
+                        DRAIN_PATIENCE,
+                        "FailedToDrain",
+                    );
+                }
                 self.plan.event(Event::warning("ConfigReverted", reason));
-                Some(Step::Dismiss)
+                Some(if failure.leftover.is_some() { Step::UndoRest } else { Step::Dismiss })
             }
         };
         if step == Some(Step::Reboot) {

@@ -2,19 +2,21 @@
 
 use std::path::Path;
 
-use windlass_ignition::Owner;
+use windlass_ignition::{Directory, Owner};
 
-use super::originals::{Originals, in_the_way};
+use super::originals::Originals;
 use crate::config::{Entry, MASK, Owners};
 use crate::error::{Error, Result};
 use crate::host::{Attributes, Host, Item, Place};
 
 /// Writes only what differs, so a repeat changes nothing and wakes no watcher.
-pub fn put(originals: &mut Originals, path: &Path, entry: &Entry) -> Result<()> {
+pub fn put(originals: &mut Originals, path: &Path, entry: &Entry, previous: Option<&Entry>) -> Result<()> {
     let host = originals.host;
     match entry {
-        Entry::Folder { mode, owners } => {
-            originals.take_folder(path)?.put_folder(attributes(host, *mode, owners)?)
+        Entry::Folder(folder) => {
+            let place = originals.take_folder(path)?;
+            let base = originals.without(previous.and_then(Entry::as_folder), &place)?;
+            place.put_folder(folder_attributes(host, folder, base)?)
         }
         Entry::File { contents, mode, owners } => {
             let (wanted, place) = (attributes(host, *mode, owners)?, originals.take(path)?);
@@ -48,14 +50,14 @@ pub fn mismatch(host: &Host, path: &Path, entry: &Entry) -> Result<Option<String
         }
         (Entry::Link { target, .. }, Item::Link { .. }) => item.links_to(target),
         (Entry::HardLink { target }, Item::File { .. }) => item == host.item(target)?,
-        (Entry::Folder { .. }, Item::Folder(_)) | (Entry::Absent, Item::Missing) => true,
+        (Entry::Folder(_), Item::Folder(_)) | (Entry::Absent, Item::Missing) => true,
         (Entry::Unmasked, _) => !item.links_to(MASK),
         _ => return Ok(Some(format!("content mismatch for {shown}: found {}", item.kind()))),
     };
     Ok(match (entry, item) {
         _ if !same_contents => Some(format!("content mismatch for {shown}")),
         (
-            Entry::File { mode, .. } | Entry::Folder { mode, .. },
+            Entry::File { mode, .. } | Entry::Folder(Directory { mode: Some(mode), .. }),
             Item::File { attributes, .. } | Item::Folder(attributes),
         ) if attributes.mode != *mode => {
             Some(format!("mode mismatch for {shown}: expected {mode:04o}, found {:04o}", attributes.mode))
@@ -66,33 +68,12 @@ pub fn mismatch(host: &Host, path: &Path, entry: &Entry) -> Result<Option<String
 
 /// Fails if the entry names an owner whom the host does not know.
 pub fn check_owners(host: &Host, path: &Path, entry: &Entry) -> Result<()> {
-    let (Entry::File { owners, .. } | Entry::Folder { owners, .. } | Entry::Link { owners, .. }) = entry
-    else {
-        return Ok(());
+    let known = match entry {
+        Entry::File { owners, .. } | Entry::Link { owners, .. } => attributes(host, 0, owners),
+        Entry::Folder(folder) => folder_attributes(host, folder, Attributes::root(0)),
+        _ => return Ok(()),
     };
-    attributes(host, 0, owners)
-        .map(drop)
-        .map_err(|error| Error::Refused(format!("{}: {error}", path.display())))
-}
-
-/// Fails if the host has something at or above `path` that we do not replace.
-pub fn check_room(host: &Host, path: &Path, entry: &Entry) -> Result<()> {
-    for above in path.ancestors().skip(1) {
-        if host.open_folder(above)?.is_some() {
-            break;
-        }
-        match host.item(above)? {
-            Item::Missing => {}
-            item => return Err(in_the_way(above, &item)),
-        }
-    }
-    match (entry, host.item(path)?) {
-        (Entry::Unmasked, _) | (_, Item::Missing) | (Entry::Folder { .. }, Item::Folder(_)) => Ok(()),
-        (Entry::Folder { .. }, item) | (_, item @ (Item::Folder(_) | Item::Special)) => {
-            Err(in_the_way(path, &item))
-        }
-        _ => Ok(()),
-    }
+    known.map(drop).map_err(|error| Error::Refused(format!("{}: {error}", path.display())))
 }
 
 pub fn hard_link_target<'a>(host: &'a Host, target: &Path) -> Result<Place<'a>> {
@@ -100,6 +81,13 @@ pub fn hard_link_target<'a>(host: &'a Host, target: &Path) -> Result<Place<'a>> 
         Some(place) if matches!(place.item()?, Item::File { .. }) => Ok(place),
         _ => Err(Error::Refused(format!("{}, the target of a hard link, is not a file", target.display()))),
     }
+}
+
+/// What `folder` declares, and `base` for the rest.
+fn folder_attributes(host: &Host, folder: &Directory, base: Attributes) -> Result<Attributes> {
+    let Directory { mode, user, group } = folder;
+    let owners = Owners { user: user.clone().unwrap_or_default(), group: group.clone().unwrap_or_default() };
+    Ok(base.with(folder, attributes(host, mode.unwrap_or_default(), &owners)?))
 }
 
 fn attributes(host: &Host, mode: u32, owners: &Owners) -> Result<Attributes> {

@@ -4,11 +4,14 @@ use std::path::Path;
 
 use super::grubby;
 use super::originals::Originals;
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::host::{Attributes, Host};
 
 /// Sorts last, because some images' drop-ins overwrite the variable.
 pub const GRUB_DROP_IN: &str = "/etc/default/grub.d/zz-machine-config.cfg";
+/// What an x86 or arm64 kernel keeps of its command line.
+const LINE_BYTES: usize = 2047;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BootLoader {
@@ -56,7 +59,10 @@ impl BootLoader {
                 let path = Path::new(GRUB_DROP_IN);
                 if arguments.is_empty() {
                     originals.restore(path)?;
-                    path.ancestors().try_for_each(|folder| originals.restore_folder(folder, false))?;
+                    originals.restore_folders(
+                        path.ancestors().map(|folder| (folder, false)),
+                        &Config::default(),
+                    )?;
                 } else {
                     originals
                         .take(path)?
@@ -70,11 +76,24 @@ impl BootLoader {
     }
 }
 
+/// Refuses arguments that the kernel would cut off. `line` is the command line that has the `old` ones.
+pub fn check_length(old: &[String], new: &[String], line: &str) -> Result<()> {
+    let bytes = |words: &[String]| words.iter().map(|word| word.len() + 1).sum::<usize>();
+    let (needed, room) = (bytes(new), LINE_BYTES.saturating_sub(line.len().saturating_sub(bytes(old))));
+    if needed <= room {
+        return Ok(());
+    }
+    Err(Error::Refused(format!(
+        "kernelArguments take {needed} bytes, and the host's command line has room for {room}"
+    )))
+}
+
 fn plain(c: char) -> bool {
     c.is_ascii_alphanumeric() || "_-.,:/=+@".contains(c)
 }
 
 /// The arguments are read twice as code: by the shell that sources this, and by GRUB in its menu.
+/// `_DEFAULT` comes last on the line, so ours outrank the host's, and it is left out of the recovery entry.
 fn drop_in(arguments: &[String]) -> String {
     let for_grub = |argument: &String| match unquoted(argument) {
         word if word.chars().all(plain) => word,
@@ -82,7 +101,7 @@ fn drop_in(arguments: &[String]) -> String {
     };
     let for_shell = arguments.iter().map(for_grub).collect::<Vec<_>>().join(" ").replace('\'', r"'\''");
     format!(
-        "# Written from MachineConfigs. Edits are lost.\nGRUB_CMDLINE_LINUX=\"$GRUB_CMDLINE_LINUX \"'{for_shell}'\n"
+        "# Written from MachineConfigs. Edits are lost.\nGRUB_CMDLINE_LINUX_DEFAULT=\"$GRUB_CMDLINE_LINUX_DEFAULT \"'{for_shell}'\n"
     )
 }
 
@@ -126,8 +145,10 @@ mod tests {
     #[test]
     fn arguments_stay_text_for_the_shell_and_for_grub() {
         let arguments = words(r#"quiet memmap=4G$0x100 ds=nocloud;s=x a="b  c" $(id) `id` {x}"#);
-        let script =
-            format!("GRUB_CMDLINE_LINUX=ro\n{}printf %s \"$GRUB_CMDLINE_LINUX\"", drop_in(&arguments));
+        let script = format!(
+            "GRUB_CMDLINE_LINUX_DEFAULT=ro\n{}printf %s \"$GRUB_CMDLINE_LINUX_DEFAULT\"",
+            drop_in(&arguments)
+        );
 
         let sourced = Native.run(&["sh"], script.as_bytes()).unwrap().stdout;
 

@@ -8,6 +8,7 @@ mod grubby;
 pub mod kernel_arguments;
 mod originals;
 mod password;
+mod room;
 mod ssh_keys;
 
 use std::collections::BTreeSet;
@@ -32,22 +33,16 @@ pub struct Transition<'a> {
 impl Transition<'_> {
     /// Finds, before a node is drained, what this host would refuse. Changes nothing.
     pub fn check(&self, host: &Host) -> Result<()> {
-        let ours_to_clear = |path: &Path| {
-            let above = |above: &Path| self.from.entries.get(above).is_some_and(|entry| !is_folder(entry));
-            path.ancestors().any(above) || declares_at_or_below(self.from, path)
-        };
         for (path, entry) in &self.to.entries {
             originals::check_name(path)?;
             entries::check_owners(host, path, entry)?;
-            if !ours_to_clear(path) {
-                entries::check_room(host, path, entry)?;
-            }
             if let Entry::HardLink { target } = entry
                 && !self.to.entries.contains_key(target)
             {
                 entries::hard_link_target(host, target)?;
             }
         }
+        room::check(&Originals::load(host)?, self.from, self.to)?;
         if self.changes_ssh_keys() {
             ssh_keys::check(host, self.account, &self.to.login.ssh_keys)?;
         }
@@ -56,6 +51,8 @@ impl Transition<'_> {
         }
         if self.changes_kernel_arguments() {
             BootLoader::of(host)?.check(&self.to.kernel_arguments)?;
+            let line = host.kernel_command_line()?;
+            kernel_arguments::check_length(&self.from.kernel_arguments, &self.to.kernel_arguments, &line)?;
         }
         Ok(())
     }
@@ -101,21 +98,21 @@ impl Transition<'_> {
         for path in stale.iter().filter(|path| !self.from.entries.get(**path).is_some_and(is_folder)) {
             judge(originals.restore(path))?;
         }
-        for folder in
-            stale.iter().flat_map(|path| path.ancestors()).collect::<BTreeSet<_>>().into_iter().rev()
-        {
+        let folders: BTreeSet<_> = stale.iter().flat_map(|path| path.ancestors()).collect();
+        let released = folders.into_iter().rev().filter_map(|folder| {
             let wanted = self.to.entries.get(folder);
             let still_a_parent = wanted.is_none() && needs_folder(self.to, folder);
-            if !wanted.is_some_and(is_folder) && (!still_a_parent || stale.contains(folder)) {
-                judge(originals.restore_folder(folder, still_a_parent))?;
-            }
-        }
+            (!wanted.is_some_and(is_folder) && (!still_a_parent || stale.contains(folder)))
+                .then_some((folder, still_a_parent))
+        });
+        judge(originals.restore_folders(released, self.from))?;
+        judge(originals.take_folders(self.to))?;
 
         // A hard link needs its target, and rewriting the target breaks it.
         let (hard_links, others): (Vec<_>, Vec<_>) =
             self.to.entries.iter().partition(|(_, entry)| matches!(entry, Entry::HardLink { .. }));
         for (path, entry) in others.into_iter().chain(hard_links) {
-            judge(entries::put(originals, path, entry))?;
+            judge(entries::put(originals, path, entry, self.from.entries.get(path)))?;
         }
         if redo_enablement {
             judge(enablement::apply(originals, &self.to.enablement))?;
@@ -146,13 +143,10 @@ impl Transition<'_> {
     }
 
     fn changes_enablement(&self) -> bool {
-        let diff = Diff::between(self.from, self.to);
-        // A unit's `[Install]` section may also arrive as a plain file.
-        let unit_files = diff.paths.iter().any(|path| path.iter().any(|part| part == "systemd"));
-        self.forced || unit_files || !diff.units.is_empty() || !diff.drop_ins.is_empty()
+        self.forced || Diff::between(self.from, self.to).touches_units()
     }
 
-    fn changes_ssh_keys(&self) -> bool {
+    pub fn changes_ssh_keys(&self) -> bool {
         self.changes(|config| &config.login.ssh_keys)
     }
 
@@ -170,17 +164,13 @@ impl Transition<'_> {
 }
 
 fn is_folder(entry: &Entry) -> bool {
-    matches!(entry, Entry::Folder { .. })
+    entry.as_folder().is_some()
 }
 
 /// Paths sort by component, so what lies below a path follows it directly.
 fn at_or_below<'a>(config: &'a Config, path: &'a Path) -> impl Iterator<Item = &'a Entry> {
     let following = config.entries.range(path.to_owned()..);
     following.take_while(move |(other, _)| other.starts_with(path)).map(|(_, entry)| entry)
-}
-
-fn declares_at_or_below(config: &Config, path: &Path) -> bool {
-    at_or_below(config, path).next().is_some()
 }
 
 fn needs_folder(config: &Config, folder: &Path) -> bool {

@@ -3,12 +3,14 @@
 //! An original is saved before the first change and forgotten after it is back, so both can be repeated after a
 //! crash. Files and symlinks are kept in upstream's layout, and the rest in a ledger of our own.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use windlass_ignition::Directory;
 
 use super::{enablement, grubby, ssh_keys};
+use crate::config::{Config, Entry};
 use crate::error::{Error, Result};
 use crate::host::{Attributes, Host, Item, Place, TEMPORARY};
 use crate::store::{self, LEDGER, NO_ORIGINALS, ORIGINALS};
@@ -96,6 +98,39 @@ impl<'a> Originals<'a> {
         Ok(())
     }
 
+    /// What [`Self::restore`] would leave at `path`.
+    pub fn original(&self, path: &Path) -> Result<Item> {
+        match self.host.item(backup(path))? {
+            Item::Missing if self.host.item(marker(path))? == Item::Missing => self.host.item(path),
+            saved => Ok(saved),
+        }
+    }
+
+    pub fn made_folder(&self, path: &Path) -> bool {
+        self.ledger.folders.get(path) == Some(&None)
+    }
+
+    /// Does the saving of [`Self::take_folder`] for a whole config, in one write of the ledger.
+    pub fn take_folders(&mut self, config: &Config) -> Result<()> {
+        let present =
+            config.entries.iter().filter(|(_, entry)| !matches!(entry, Entry::Absent | Entry::Unmasked));
+        let folders: BTreeSet<_> = present
+            .flat_map(|(path, entry)| path.ancestors().skip(entry.as_folder().is_none().into()))
+            .collect();
+        let mut found = Vec::new();
+        for path in folders.into_iter().filter(|path| !self.ledger.folders.contains_key(*path)) {
+            match self.host.item(path) {
+                Ok(Item::Missing) => found.push((path.to_owned(), None)),
+                Ok(Item::Folder(attributes)) if config.entries.contains_key(path) => {
+                    found.push((path.to_owned(), Some(attributes)));
+                }
+                // An obstacle is reported by the entry that meets it.
+                _ => {}
+            }
+        }
+        self.note(|ledger| ledger.folders.extend(found))
+    }
+
     /// Saves the attributes of the folder at `path`, or the fact that there is none.
     pub fn take_folder(&mut self, path: &Path) -> Result<Place<'a>> {
         let place = self.make_parents(path)?;
@@ -104,7 +139,9 @@ impl<'a> Originals<'a> {
             Item::Folder(attributes) => Some(attributes),
             other => return Err(in_the_way(path, &other)),
         };
-        self.note(|ledger| _ = ledger.folders.entry(path.to_owned()).or_insert(original))?;
+        if !self.ledger.folders.contains_key(path) {
+            self.note(|ledger| _ = ledger.folders.insert(path.to_owned(), original))?;
+        }
         Ok(place)
     }
 
@@ -117,22 +154,49 @@ impl<'a> Originals<'a> {
         parent.child(path.file_name().unwrap_or_default())
     }
 
-    /// Gives a folder its earlier attributes. One that we made goes, once it is empty and no parent of ours.
-    pub fn restore_folder(&mut self, path: &Path, still_a_parent: bool) -> Result<()> {
-        let Some(original) = self.ledger.folders.get(path).copied() else { return Ok(()) };
-        if let Some(place) = self.host.place(path)?
-            && matches!(place.item()?, Item::Folder(_))
-        {
-            match original {
-                Some(attributes) => place.put_folder(attributes)?,
-                None if still_a_parent => return place.put_folder(Attributes::root(FOLDER_MODE)),
-                None => place.remove()?,
-            }
-            if original.is_none() && place.item()? != Item::Missing {
-                return Ok(());
+    /// The folder's attributes, with the earlier ones in place of those that `declared` set.
+    pub fn without(&self, declared: Option<&Directory>, place: &Place) -> Result<Attributes> {
+        let new = Attributes::root(FOLDER_MODE);
+        let Item::Folder(present) = place.item()? else { return Ok(new) };
+        let earlier = self.ledger.folders.get(place.path()).copied().flatten().unwrap_or(new);
+        Ok(declared.map_or(present, |declared| present.with(declared, earlier)))
+    }
+
+    /// Takes back what `from` declared for these folders, each given with whether it is still a parent of ours.
+    /// One that we made goes, once it is empty and no such parent. Carries on past a failure.
+    pub fn restore_folders<'p>(
+        &mut self,
+        folders: impl Iterator<Item = (&'p Path, bool)>,
+        from: &Config,
+    ) -> Result<()> {
+        let (mut done, mut outcome) = (BTreeSet::new(), Ok(()));
+        for (path, still_a_parent) in folders.filter(|(path, _)| self.ledger.folders.contains_key(*path)) {
+            match self.restore_folder(path, from.entries.get(path).and_then(Entry::as_folder), still_a_parent)
+            {
+                Ok(forget) => done.extend(forget.then_some(path)),
+                Err(error) => outcome = outcome.and(Err(error)),
             }
         }
-        self.note(|ledger| _ = ledger.folders.remove(path))
+        outcome.and(self.note(|ledger| ledger.folders.retain(|path, _| !done.contains(path.as_path()))))
+    }
+
+    /// Says whether the folder can be forgotten.
+    fn restore_folder(
+        &self,
+        path: &Path,
+        declared: Option<&Directory>,
+        still_a_parent: bool,
+    ) -> Result<bool> {
+        let Some(place) = self.host.place(path)? else { return Ok(true) };
+        if !matches!(place.item()?, Item::Folder(_)) {
+            return Ok(true);
+        }
+        if self.made_folder(path) && !still_a_parent {
+            place.remove()?;
+            return Ok(place.item()? == Item::Missing);
+        }
+        place.put_folder(self.without(declared, &place)?)?;
+        Ok(!self.made_folder(path))
     }
 }
 

@@ -11,6 +11,7 @@ use kube::ResourceExt;
 use serde::{Deserialize, Serialize};
 use windlass_api::machine_config::MachineConfig;
 
+use super::mounts::Mounts;
 use crate::apply::Transition;
 use crate::config::Config;
 use crate::disruption::Disruption;
@@ -39,6 +40,7 @@ pub struct Journal {
     pub stage: Stage,
     /// The boot in which the change began, and each that the watchdog has seen since.
     pub boots: Vec<Boot>,
+    pub mounts: Mounts,
     pub command_line_before: String,
     /// Kept only when the change sets or locks the password.
     pub password_hash_before: Option<String>,
@@ -103,6 +105,8 @@ pub enum Step {
     Enter(Stage),
     Finish,
     Undo,
+    /// Puts back what a revert had to leave, which must then take effect too.
+    UndoRest,
     /// Forgets a change that never began, or that was reverted.
     Dismiss,
 }
@@ -143,6 +147,7 @@ impl fmt::Display for Step {
             Self::Enter(stage) => write!(f, "note in the journal: {stage:?}"),
             Self::Finish => f.write_str("record the new config and remove the watchdog"),
             Self::Undo => f.write_str("put the old config back"),
+            Self::UndoRest => f.write_str("put the rest of the old config back"),
             Self::Dismiss => f.write_str("forget the change and remove the watchdog"),
         }
     }

@@ -5,16 +5,18 @@
 
 mod actions;
 mod journal;
+mod mounts;
 
 use jiff::Timestamp;
 use kube::ResourceExt;
 use windlass_api::machine_config::MachineConfig;
 
 pub use self::journal::{Failure, Intent, Journal, Next, REBOOT_ATTEMPTS, Reboots, Stage, Step};
+use self::mounts::Mounts;
 use crate::config::Config;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::host::Host;
-use crate::store::{self, FORCE_FILE, JOURNAL};
+use crate::store::{self, BALLAST, FORCE_FILE, JOURNAL};
 use crate::watchdog;
 
 /// Records a config that means the same as the one in effect.
@@ -30,16 +32,18 @@ pub fn begin(host: &Host, intent: Intent) -> Result<()> {
         return Ok(());
     }
     let (from, to) = configs(&intent)?;
-    let sets_password = intent.transition(&from, &to).changes_password();
+    let transition = intent.transition(&from, &to);
+    let sets_password = transition.changes_password();
     let mut journal = Journal {
         stage: Stage::Arming,
         boots: vec![host.boot()?],
+        mounts: Mounts::of(host, &transition)?,
         command_line_before: host.kernel_command_line()?,
         password_hash_before: if sets_password { host.password_hash(&intent.account)? } else { None },
         intent,
     };
     journal.save(host)?;
-    journal.stage = match watchdog::arm(host) {
+    journal.stage = match store::set_room_aside(host).and_then(|()| watchdog::arm(host)) {
         Ok(()) => Stage::Writing,
         Err(error) => {
             host.remove(FORCE_FILE)?;
@@ -61,17 +65,13 @@ pub fn advance(host: &Host, seen: &Stage, step: &Step, now: Timestamp) -> Result
         Step::RunActions => run_actions(host, &journal)?,
         Step::Enter(stage) => stage.clone(),
         Step::Undo => undo(host, &journal)?,
+        Step::UndoRest => undo_rest(host, &journal)?,
         Step::Reboot => return reboot(host, journal, now),
         Step::Finish => {
             store::set_current_config(host, &journal.intent.to)?;
             return close(host);
         }
-        Step::Dismiss => {
-            if matches!(seen, Stage::Reverted { failure: Failure { leftover: Some(_), .. } }) {
-                put_back(host, &journal)?;
-            }
-            return close(host);
-        }
+        Step::Dismiss => return close(host),
     };
     journal.save(host)
 }
@@ -144,13 +144,28 @@ fn undo(host: &Host, journal: &Journal) -> Result<Stage> {
     Ok(if *reactivate { Stage::Reactivating { failure, reboots } } else { Stage::Reverted { failure } })
 }
 
+fn undo_rest(host: &Host, journal: &Journal) -> Result<Stage> {
+    let Stage::Reverted { failure } = &journal.stage else { return Ok(journal.stage.clone()) };
+    put_back(host, journal)?;
+    let reboots = Reboots { boot: host.boot()?, requested: 0, last_request: None };
+    Ok(Stage::Reactivating { failure: Failure { leftover: None, ..failure.clone() }, reboots })
+}
+
 fn put_back(host: &Host, journal: &Journal) -> Result<()> {
-    let (old, new) = configs(&journal.intent)?;
-    journal.intent.transition(&old, &new).revert(host, journal.password_hash_before.as_deref())
+    // This is what the room was kept for. If it cannot be freed, the revert may still fit.
+    _ = host.remove(BALLAST);
+    let (mut old, mut new) = configs(&journal.intent)?;
+    let missing = journal.mounts.missing(host)?;
+    for config in [&mut old, &mut new] {
+        missing.leave_out(host, &journal.intent.account, config);
+    }
+    journal.intent.transition(&old, &new).revert(host, journal.password_hash_before.as_deref())?;
+    missing.first().map_or(Ok(()), |point| Err(Error::Refused(format!("{} is not mounted", point.display()))))
 }
 
 fn close(host: &Host) -> Result<()> {
     watchdog::disarm(host)?;
+    host.remove(BALLAST)?;
     host.remove(JOURNAL)
 }
 

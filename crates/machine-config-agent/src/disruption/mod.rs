@@ -9,7 +9,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::policy::{CONTAINER_RUNTIMES, OPTIONAL_SERVICES, Policy};
+pub use self::policy::{CONTAINER_RUNTIMES, KUBELET, OPTIONAL_SERVICES, Policy};
 use crate::config::{Config, Diff};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,10 +41,19 @@ impl Disruption {
             return Self::REBOOT;
         }
         self.drain |= other.drain;
-        // Ten files under one rule restart their service once.
-        let repeats = |count| self.actions.windows(count).any(|earlier| earlier == other.actions);
-        if !other.actions.is_empty() && !repeats(other.actions.len()) {
-            self.actions.extend(other.actions);
+        // Ten files under one rule restart their service once, after all that any rule puts before it.
+        for action in other.actions {
+            self.actions.retain(|earlier| *earlier != action);
+            self.actions.push(action);
+        }
+        self
+    }
+
+    /// Until systemd reloads, it acts on a running unit as that was defined before, even if its file is gone.
+    fn reloading_first(mut self, units_changed: bool) -> Self {
+        if self.actions.contains(&Action::DaemonReload) || (units_changed && !self.actions.is_empty()) {
+            self.actions.retain(|action| *action != Action::DaemonReload);
+            self.actions.insert(0, Action::DaemonReload);
         }
         self
     }
@@ -93,5 +102,6 @@ pub fn forecast(
     let units =
         diff.units.union(&diff.drop_ins).map(|unit| policy.for_unit(unit, !diff.units.contains(unit)));
     let login = (diff.ssh_keys || diff.password).then(|| policy.for_login());
-    Ok(Some(paths.chain(units).chain(login).fold(Disruption::NONE, Disruption::and)))
+    let all = paths.chain(units).chain(login).fold(Disruption::NONE, Disruption::and);
+    Ok(Some(all.reloading_first(diff.touches_units())))
 }

@@ -8,7 +8,7 @@ use windlass_api::openshift_operator::{ActionType, DisruptionAction, NodeDisrupt
 use super::{Action, Disruption, registries};
 use crate::config::Config;
 
-const KUBELET: &str = "kubelet.service";
+pub const KUBELET: &str = "kubelet.service";
 const CONTAINERD: &str = "containerd.service";
 const CRIO: &str = "crio.service";
 const CA_TRUST: &str = "coreos-update-ca-trust.service";

@@ -1,5 +1,7 @@
 //! Whether a change to `registries.conf` leaves every image that could be pulled before still pullable.
 
+use std::collections::{HashMap, HashSet};
+
 use serde::Deserialize;
 use toml::{Table, Value};
 
@@ -29,8 +31,8 @@ struct Registry {
 pub fn only_adds(old: Option<&Entry>, new: Option<&Entry>) -> bool {
     // Without an old entry the host's own file is being replaced, and we do not know what that allowed.
     let (Some(old), Some(new)) = (old.and_then(parse), new.and_then(parse)) else { return false };
-    let same_scope = |a: &Registry, b: &Registry| (&a.prefix, &a.location) == (&b.prefix, &b.location);
-    let extends = |new: &Registry| match old.registry.iter().find(|old| same_scope(old, new)) {
+    let (Some(old_scopes), Some(new_scopes)) = (by_scope(&old), by_scope(&new)) else { return false };
+    let extends = |new: &Registry| match old_scopes.get(&(&new.prefix, &new.location)) {
         Some(old) => old.mirror_by_digest_only == new.mirror_by_digest_only && adds_digest_mirrors(old, new),
         None => {
             let redirects = !new.prefix.is_empty() && !new.location.is_empty() && new.prefix != new.location;
@@ -39,8 +41,14 @@ pub fn only_adds(old: Option<&Entry>, new: Option<&Entry>) -> bool {
     };
     old.others == new.others
         && new.unqualified_search_registries.starts_with(&old.unqualified_search_registries)
-        && old.registry.iter().all(|old| new.registry.iter().any(|new| same_scope(old, new)))
+        && old_scopes.keys().all(|scope| new_scopes.contains_key(scope))
         && new.registry.iter().all(extends)
+}
+
+/// `None` if a scope is there twice, as we do not know which one counts.
+fn by_scope(all: &Registries) -> Option<HashMap<(&String, &String), &Registry>> {
+    let scopes: HashMap<_, _> = all.registry.iter().map(|one| ((&one.prefix, &one.location), one)).collect();
+    (scopes.len() == all.registry.len()).then_some(scopes)
 }
 
 fn adds_digest_mirrors(old: &Registry, new: &Registry) -> bool {
@@ -48,9 +56,12 @@ fn adds_digest_mirrors(old: &Registry, new: &Registry) -> bool {
         new.mirror_by_digest_only
             || mirror.get("pull-from-mirror").and_then(Value::as_str) == Some("digest-only")
     };
+    // A table cannot be hashed, but its text can.
+    let text = |mirror: &Table| format!("{mirror:?}");
+    let [before, after] = [old, new].map(|registry| registry.mirror.iter().map(text).collect::<HashSet<_>>());
     old.others == new.others
-        && old.mirror.iter().all(|mirror| new.mirror.contains(mirror))
-        && new.mirror.iter().all(|mirror| old.mirror.contains(mirror) || digest_only(mirror))
+        && before.is_subset(&after)
+        && new.mirror.iter().all(|mirror| before.contains(&text(mirror)) || digest_only(mirror))
 }
 
 fn parse(entry: &Entry) -> Option<Registries> {

@@ -1,10 +1,12 @@
 //! What the host's `/proc` says about this boot.
 
+use std::collections::BTreeSet;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use procfs::FromRead;
 use procfs::process::Stat;
+use procfs::{FromRead, Uptime};
 use serde::{Deserialize, Serialize};
 
 use super::Host;
@@ -27,6 +29,20 @@ impl Host {
             id: self.read_text("/proc/sys/kernel/random/boot_id")?.trim().to_owned(),
             init_started: stat.doing("read", init)?.starttime,
         })
+    }
+
+    /// The time since PID 1 started.
+    pub fn uptime(&self) -> Result<Duration> {
+        let path = Path::new("/proc/uptime");
+        let kernel = Uptime::from_read(self.read_text(path)?.as_bytes()).map_err(io::Error::other);
+        let before_init = Duration::from_secs(self.boot()?.init_started / procfs::ticks_per_second());
+        Ok(kernel.doing("read", path)?.uptime_duration().saturating_sub(before_init))
+    }
+
+    pub fn mount_points(&self) -> Result<BTreeSet<PathBuf>> {
+        let table = self.read_text("/proc/1/mountinfo")?;
+        let points = table.lines().filter_map(|row| row.split(' ').nth(4));
+        Ok(points.map(|point| point.replace(r"\040", " ").replace(r"\134", r"\").into()).collect())
     }
 
     pub fn kernel_command_line(&self) -> Result<String> {

@@ -4,6 +4,7 @@
 
 mod accounts;
 mod boot;
+mod links;
 mod place;
 mod system;
 
@@ -35,17 +36,17 @@ impl Host {
 
     /// Opens `path`, following symlinks. `None` if nothing is there.
     pub fn open_file(&self, path: impl AsRef<Path>) -> Result<Option<File>> {
-        self.resolve(path.as_ref(), OFlags::NONBLOCK)
+        self.resolve(path.as_ref(), OFlags::NONBLOCK, ResolveFlags::empty())
     }
 
     pub fn open_folder(&self, path: impl AsRef<Path>) -> Result<Option<File>> {
-        self.resolve(path.as_ref(), OFlags::DIRECTORY)
+        self.resolve(path.as_ref(), OFlags::DIRECTORY, ResolveFlags::empty())
     }
 
-    fn resolve(&self, path: &Path, flags: OFlags) -> Result<Option<File>> {
+    fn resolve(&self, path: &Path, flags: OFlags, how: ResolveFlags) -> Result<Option<File>> {
         let flags = flags | OFlags::RDONLY | OFlags::CLOEXEC;
         loop {
-            match rustix::fs::openat2(&self.root, path, flags, Mode::empty(), ResolveFlags::IN_ROOT) {
+            match rustix::fs::openat2(&self.root, path, flags, Mode::empty(), how | ResolveFlags::IN_ROOT) {
                 Err(Errno::NOENT | Errno::NOTDIR) => return Ok(None),
                 // A rename raced with the walk, so the kernel could not vouch for a `..`.
                 Err(Errno::AGAIN) => {}
@@ -85,13 +86,6 @@ impl Host {
         }
         paths.sort();
         Ok(paths)
-    }
-
-    /// The spot that `path` names, or `None` if its folder does not exist.
-    pub fn place(&self, path: impl AsRef<Path>) -> Result<Option<Place<'_>>> {
-        let path = path.as_ref();
-        let parent = path.parent().ok_or(io::ErrorKind::InvalidInput).doing("change", path)?;
-        Ok(self.open_folder(parent)?.map(|folder| Place::new(self, folder, path)))
     }
 
     /// The spot that `path` names, after making any folders that are missing above it.

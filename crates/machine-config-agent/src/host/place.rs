@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{self, AtFlags, FileType, Gid, Mode, OFlags, Stat, Uid, XattrFlags};
 use rustix::io::Errno;
 use serde::{Deserialize, Serialize};
+use windlass_ignition::Directory;
 
 use super::Host;
 use crate::error::{IoContext, Result};
@@ -32,6 +33,15 @@ impl Attributes {
     /// Owned by the user that we run as, which on a node is root.
     pub fn root(mode: u32) -> Self {
         Self { mode, uid: rustix::process::geteuid().as_raw(), gid: rustix::process::getegid().as_raw() }
+    }
+
+    /// Takes from `other` the attributes that `folder` declares.
+    pub fn with(self, folder: &Directory, other: Self) -> Self {
+        Self {
+            mode: if folder.mode.is_some() { other.mode } else { self.mode },
+            uid: if folder.user.is_some() { other.uid } else { self.uid },
+            gid: if folder.group.is_some() { other.gid } else { self.gid },
+        }
     }
 
     fn of(stat: &Stat) -> Self {

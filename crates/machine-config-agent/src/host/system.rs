@@ -42,6 +42,11 @@ pub trait System: Send + Sync {
         Ok(files)
     }
 
+    /// The one user whose symlinks may lead a write elsewhere: the user that we run as.
+    fn root_uid(&self) -> u32 {
+        rustix::process::geteuid().as_raw()
+    }
+
     /// Called before each change to a file. This is where tests cut the power or fill the disk.
     fn before_change(&self, _path: &Path) -> io::Result<()> {
         Ok(())

@@ -159,6 +159,95 @@ fn what_the_host_cannot_take_is_found_before_any_write() {
 }
 
 #[test]
+fn two_names_for_one_spot_are_refused() {
+    let machine = Machine::new();
+    machine.link("/lib", "usr/lib");
+    for name in ["x", "new/x"] {
+        let both = empty().file(&format!("/lib/{name}"), "1").file(&format!("/usr/lib/{name}"), "2");
+        assert_eq!(
+            refusal(&machine, &both),
+            format!("/lib/{name} and /usr/lib/{name} are the same on the host")
+        );
+    }
+    assert!(
+        refusal(&machine, &empty().link("/lib/x", "/etc").file("/usr/lib/x/motd", ""))
+            .contains("lies below /lib/x")
+    );
+}
+
+#[test]
+fn a_symlink_that_root_does_not_own_is_not_followed() {
+    let machine = Machine::new();
+    machine.link("/home/core/app", "/etc");
+    machine.state().links_are_a_users = true;
+    let (before, config) = (machine.tree(), empty().file("/home/core/app/motd", "x"));
+    let transition =
+        Transition { from: &empty().resolve(), to: &config.resolve(), account: "core", forced: false };
+
+    for outcome in [transition.check(&machine.host()), transition.apply(&machine.host())] {
+        assert_eq!(
+            outcome.unwrap_err().to_string(),
+            "/home/core/app is a symbolic link that root does not own"
+        );
+    }
+    assert_eq!(machine.tree(), before);
+}
+
+#[test]
+fn a_folder_keeps_what_the_config_does_not_declare() {
+    let machine = Machine::new();
+    let mode = |path| fs::metadata(machine.path(path)).unwrap().mode() & 0o7777;
+    let bare = |config: Rendered, path| config.with("storage", "directories", json!({"path": path}));
+    let (a, b) = (bare(bare(empty(), "/opt"), "/new"), empty().folder("/opt", 0o750));
+    machine.chmod("/opt", 0o1777);
+
+    change(&machine, &empty(), &a);
+    assert_eq!((mode("/opt"), mode("/new")), (0o1777, 0o755));
+    change(&machine, &a, &b);
+    assert_eq!(mode("/opt"), 0o750);
+    change(&machine, &b, &a);
+    assert_eq!(mode("/opt"), 0o1777);
+
+    machine.chmod("/opt", 0o700);
+    change(&machine, &a, &empty());
+    assert_eq!(mode("/opt"), 0o700);
+}
+
+#[test]
+fn the_ledger_is_not_rewritten_for_each_folder() {
+    let ledger_changes = |folders| {
+        let machine = Machine::new();
+        let config =
+            (0..folders).fold(empty(), |config, index| config.file(&format!("/srv/{index}/file"), ""));
+        change(&machine, &empty(), &config);
+        change(&machine, &config, &empty());
+        machine.state().ledger_changes
+    };
+
+    assert_eq!(ledger_changes(30), ledger_changes(1));
+}
+
+#[test]
+fn what_the_old_config_leaves_behind_is_found_before_any_write() {
+    let machine = Machine::new();
+    let old = empty().file("/home/core/a", "").file("/srv/made/a", "").file("/etc/motd", "");
+    change(&machine, &empty(), &old);
+    machine.write("/srv/made/foreign", "");
+    let cases = [
+        (empty().file("/home/core", ""), "/home/core is a directory on the host"),
+        (empty().file("/srv", ""), "/srv is a directory on the host"),
+        (empty().file("/etc/motd/a", ""), "/etc/motd is a file on the host"),
+        (
+            empty().kernel_arguments(&"a".repeat(2032)),
+            "kernelArguments take 2033 bytes, and the host's command line has room for 2032",
+        ),
+    ];
+    for (config, message) in cases {
+        assert_eq!(try_change(&machine, &old, &config).unwrap_err().to_string(), message);
+    }
+}
+
+#[test]
 fn a_path_is_refused_if_its_original_could_not_be_kept() {
     let machine = Machine::new();
     let named = |length| empty().file(&format!("/etc/{}", "x".repeat(length)), "");

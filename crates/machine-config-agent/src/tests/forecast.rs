@@ -64,7 +64,7 @@ fn the_clusters_entries_are_laid_over_the_defaults() {
     });
     let everything = files(&["/etc/app/a"]).service("app.service", "x.target").keys(&["ssh-ed25519 KEY"]);
     let cases = [
-        (everything, "drain, reload app.service, reload systemd, restart ssh.service"),
+        (everything, "drain, reload systemd, reload app.service, restart ssh.service"),
         (files(&["/etc/app/cache/a"]), "no disruption"),
         (files(&["/etc/application"]), "drain, reboot"),
         (files(&["/etc/containerd/config.toml"]), "drain, reboot"),
@@ -73,6 +73,25 @@ fn the_clusters_entries_are_laid_over_the_defaults() {
     ];
     for (config, expected) in cases {
         assert_eq!(cost(policy.clone(), &files(&[]), &config), expected, "{config:?}");
+    }
+}
+
+#[test]
+fn systemd_reloads_first_and_each_action_runs_once() {
+    let restart = |name| json!({"type": "Restart", "restart": {"serviceName": name}});
+    let policy = json!({
+        "files": [{"path": "/etc/b", "actions": [restart("b.service")]}],
+        "units": [{"name": "b.service", "actions": [{"type": "DaemonReload"}, restart("b.service")]}],
+    });
+    let cases = [
+        (files(&["/etc/b"]).service("b.service", "x.target"), "reload systemd, restart b.service"),
+        (
+            files(&["/etc/kubernetes/kubelet.conf.d/1.conf", "/etc/systemd/system/kubelet.service.d/1.conf"]),
+            "reload systemd, restart kubelet.service",
+        ),
+    ];
+    for (config, expected) in cases {
+        assert_eq!(cost(policy.clone(), &files(&[]), &config), expected);
     }
 }
 
@@ -100,6 +119,7 @@ fn registries_are_drained_for_unless_the_change_only_adds() {
         (mirror("digest-only"), base.to_owned(), true),
         (base.to_owned(), format!("{base}blocked = true\n"), true),
         (base.to_owned(), format!("{base}[[registry]]\nprefix = 'x'\nlocation = 'y'\n"), true),
+        (base.to_owned(), format!("{base}[[registry]]\nlocation = 'r'\n"), true),
         (base.to_owned(), "not TOML".to_owned(), true),
     ];
     for (old, new, drains) in cases {

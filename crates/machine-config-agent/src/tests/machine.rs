@@ -11,6 +11,7 @@ use tempfile::TempDir;
 
 use crate::apply::kernel_arguments::{GRUB_DROP_IN, words};
 use crate::host::{Attributes, Host, Native, Output, System};
+use crate::store::{BALLAST, LEDGER};
 use crate::watchdog;
 
 /// The kubelet does not start while this file exists.
@@ -35,6 +36,13 @@ pub struct State {
     pub read_only: Option<PathBuf>,
     /// Commands that start like this fail.
     pub failing: Option<&'static str>,
+    /// Only removing the ballast makes room.
+    pub disk_is_full: bool,
+    pub ledger_changes: usize,
+    pub kubelet_starts: u32,
+    pub links_are_a_users: bool,
+    /// The `LoadState` of each restarted unit, which follows the disk only when systemd reloads.
+    running: BTreeMap<String, &'static str>,
 }
 
 #[derive(Clone)]
@@ -69,6 +77,7 @@ impl Machine {
             "/usr/lib/systemd/system/cron.service",
         );
         machine.link("/etc/localtime", "/usr/share/zoneinfo/UTC");
+        machine.mount(&[]);
         machine.boot();
         machine
     }
@@ -113,6 +122,12 @@ impl Machine {
         Some(fs::read_link(self.path(path)).ok()?.display().to_string())
     }
 
+    /// Sets the mount table. The files are the test's to move.
+    pub fn mount(&self, points: &[&str]) {
+        let rows = ["/"].iter().chain(points).map(|point| format!("1 1 8:1 / {point} rw - ext4 disk rw\n"));
+        self.write("/proc/1/mountinfo", &rows.collect::<String>());
+    }
+
     pub fn count(&self, command: &str) -> usize {
         self.state().commands.iter().filter(|run| run.starts_with(command)).count()
     }
@@ -128,6 +143,8 @@ impl Machine {
         );
         self.write("/proc/cmdline", &self.read("/boot/cmdline").unwrap());
         fs::remove_dir_all(self.path("/run")).and_then(|()| fs::create_dir(self.path("/run"))).unwrap();
+        self.write("/proc/uptime", "5.00 5.00\n");
+        state.running.clear();
         state.reboot_requested = false;
         state.kubelet_works = self.read(BREAKS_KUBELET).is_none();
         state.watchdog_runs = self
@@ -182,11 +199,16 @@ impl Machine {
         let unit = *arguments.last()?;
         let loaded = (self.load_state(unit) == "loaded").then_some(());
         match arguments {
-            ["daemon-reload"] | ["reset-failed", ..] => {}
-            ["reboot"] => self.state().reboot_requested = true,
-            ["is-enabled", ..] | ["show", _, _, "LoadState", ..] => {
-                return Some(self.load_state(unit).into());
+            ["daemon-reload"] => {
+                self.state().running.iter_mut().for_each(|(unit, state)| *state = self.load_state(unit))
             }
+            ["reset-failed", ..] => {}
+            ["reboot"] => self.state().reboot_requested = true,
+            ["is-enabled", ..] => return Some(self.load_state(unit).into()),
+            ["show", _, _, "LoadState", ..] => {
+                return Some(self.state().running.get(unit).copied().unwrap_or(self.load_state(unit)).into());
+            }
+            ["show", _, _, "InvocationID", ..] => return Some(self.state().kubelet_starts.to_string()),
             ["show", _, _, "ActiveState", ..] => return Some("active".into()),
             ["stop", _, watchdog::UNIT] => self.state().watchdog_runs = false,
             ["restart", _, watchdog::UNIT] => self.state().watchdog_runs = true,
@@ -194,7 +216,9 @@ impl Machine {
                 self.state().kubelet_works = self.read(BREAKS_KUBELET).is_none()
             }
             ["stop", ..] => {}
-            ["restart" | "reload", ..] => loaded?,
+            ["restart" | "reload", ..] => {
+                _ = self.state().running.insert(unit.into(), loaded.map(|()| "loaded")?)
+            }
             ["enable", ..] => {
                 let file = loaded.and(self.unit_file(unit))?;
                 for target in self.read(&file)?.lines().filter_map(|line| line.strip_prefix("WantedBy=")) {
@@ -224,7 +248,8 @@ impl Machine {
             ["update-grub"] => {
                 let drop_in = self.read(GRUB_DROP_IN).unwrap_or_default();
                 let script = format!(
-                    "GRUB_CMDLINE_LINUX='{HOST_ARGUMENTS}'\n{drop_in}printf %s \"$GRUB_CMDLINE_LINUX\""
+                    "GRUB_CMDLINE_LINUX=ro GRUB_CMDLINE_LINUX_DEFAULT=console=tty0\n{drop_in}\
+                     printf %s \"$GRUB_CMDLINE_LINUX $GRUB_CMDLINE_LINUX_DEFAULT\""
                 );
                 self.write("/boot/cmdline", &Native.run(&["sh"], script.as_bytes()).unwrap().stdout);
             }
@@ -266,9 +291,17 @@ impl System for Machine {
         Ok(vec![self.path("/usr/bin/agent")])
     }
 
+    fn root_uid(&self) -> u32 {
+        Attributes::root(0).uid + u32::from(self.state().links_are_a_users)
+    }
+
     fn before_change(&self, path: &Path) -> io::Result<()> {
         self.step();
-        match &self.state().read_only {
+        let mut state = self.state();
+        state.ledger_changes += usize::from(path == Path::new(LEDGER));
+        state.disk_is_full &= !(path == Path::new(BALLAST) && self.path(BALLAST).exists());
+        match &state.read_only {
+            _ if state.disk_is_full => Err(io::ErrorKind::StorageFull.into()),
             Some(folder) if path.starts_with(folder) => Err(io::ErrorKind::ReadOnlyFilesystem.into()),
             _ => Ok(()),
         }

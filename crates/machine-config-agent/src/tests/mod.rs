@@ -6,4 +6,5 @@ mod forecast;
 mod machine;
 mod protocol;
 mod recovery;
+mod reverts;
 mod world;

@@ -76,8 +76,7 @@ fn a_single_node_cluster_reboots_without_a_drain() {
 #[test]
 fn a_service_is_stopped_when_its_unit_leaves_and_an_absent_runtime_is_skipped() {
     let mut world = World::enrolled();
-    let actions =
-        json!([{"type": "DaemonReload"}, {"type": "Restart", "restart": {"serviceName": "app.service"}}]);
+    let actions = json!([{"type": "Restart", "restart": {"serviceName": "app.service"}}]);
     world.policy =
         serde_json::from_value(json!({"units": [{"name": "app.service", "actions": actions}]})).unwrap();
 
@@ -289,6 +288,7 @@ fn upstreams_record_is_taken_over_in_the_middle_of_its_protocol() {
 fn nothing_is_done_where_upstreams_daemon_runs_or_is_about_to() {
     let process = [
         ("/proc/77/comm", "machine-config-\n"),
+        ("/proc/77/status", "Uid:\t0\t0\t0\t0\nNSpid:\t77\n"),
         ("/proc/77/cmdline", "/run/bin/machine-config-daemon\0start\0"),
     ];
     let pod = [("/var/lib/kubelet/pods/uid/containers/machine-config-daemon/log", "")];
@@ -300,6 +300,22 @@ fn nothing_is_done_where_upstreams_daemon_runs_or_is_about_to() {
 
         assert!(!world.progress().is_enrolled());
         assert_eq!(world.plan().unwrap().waiting.unwrap().reason, "UpstreamDaemonRunning");
+    }
+}
+
+#[test]
+fn the_daemons_name_without_its_privilege_does_not_stop_the_agent() {
+    for status in ["Uid:\t1000\t0\t0\t0\nNSpid:\t77\n", "Uid:\t0\t0\t0\t0\nNSpid:\t77\t1\n"] {
+        let mut world = World::on(Machine::new());
+        world.machine.write("/proc/77/comm", "machine-config-\n");
+        world.machine.write("/proc/77/cmdline", "machine-config-daemon\0");
+        world.machine.write("/proc/77/status", status);
+        world.machine.write("/var/lib/kubelet/pods/uid/containers/machine-config-daemon/log", "");
+        world.machine.write("/proc/uptime", "601.00 5.00\n");
+
+        world.settle();
+
+        world.assert_done(EMPTY_CONFIG);
     }
 }
 

@@ -18,6 +18,8 @@ use crate::host::{Boot, Host};
 
 /// A host that keeps crashing may never stay up for the whole timeout.
 const MAX_BOOTS: usize = 5;
+/// How far into a boot a revert waits for file systems. systemd gives a device 90 s.
+const MOUNT_PATIENCE: Duration = Duration::from_secs(120);
 const TICK: Duration = Duration::from_secs(1);
 
 #[derive(Debug, PartialEq)]
@@ -59,6 +61,12 @@ pub fn decide(journal: &Journal, boot: &Boot, waited: Duration, now: Timestamp) 
 pub fn tick(host: &Host, waited: Duration, now: Timestamp) -> Result<Verdict> {
     let Some(journal) = Journal::load(host)? else { return Ok(Verdict::Leave) };
     let verdict = decide(&journal, &host.boot()?, waited, now);
+    if verdict == Verdict::Take(Step::Undo)
+        && waited < MOUNT_PATIENCE
+        && journal.mounts.missing(host)?.first().is_some()
+    {
+        return Ok(Verdict::Wait);
+    }
     if let Verdict::Take(step) = &verdict {
         tracing::warn!(change = ?journal.intent, "{step}");
         change::advance(host, &journal.stage, step, now)?;
