@@ -14,7 +14,7 @@ async fn a_node_reboots_while_a_command_from_outside_runs_on_it() {
     let [node, _] = turn.workers();
     let boot = node.boot().unwrap();
     let mut command = node.command("sh").unwrap();
-    command.args(["-c", "echo running; exec sleep infinity"]).stdout(Stdio::piped());
+    command.args(["-c", "echo running; exec sleep infinity"]).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut visitor = Daemon(command.spawn().unwrap());
     let mut greeting = String::new();
     BufReader::new(visitor.0.stdout.take().unwrap()).read_line(&mut greeting).unwrap();
