@@ -18,7 +18,7 @@ podDisruptionBudget:
 leaderElection:
   # Empty means windlass-machine-config-node.
   leaseName: ""
-  # Where machine-config-controller keeps its Lease. Nothing is written while that program holds it.
+  # Where machine-config-controller keeps its Lease, and we ours. Nothing is written while that program holds it.
   upstreamNamespace: kube-system
 
 crds:

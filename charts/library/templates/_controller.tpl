@@ -9,7 +9,6 @@ Takes a dict: `root`, and `upstreamLease`, the name of the replaced operator's l
 {{- $lease := $election.leaseName | default (printf "windlass-%s" .Chart.Name) -}}
 {{- $args := list
   (printf "--leader-elect-resource-name=%s" $lease)
-  (printf "--leader-elect-resource-namespace=%s" .Release.Namespace)
   (printf "--resourcelock-namespace=%s" $election.upstreamNamespace) -}}
 apiVersion: apps/v1
 kind: Deployment
@@ -52,8 +51,14 @@ spec:
     matchLabels: {{- include "windlass.selectorLabels" . | nindent 6 }}
 {{- end }}
 ---
-{{ include "windlass.leaseRole" (dict "root" . "namespace" .Release.Namespace "name" $lease) }}
----
-{{ include "windlass.leaseRole" (dict "root" . "namespace" $election.upstreamNamespace "name" $upstreamLease) }}
+{{ include "windlass.role" (dict "root" . "namespace" $election.upstreamNamespace "name" "leases") }}
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [{{ $lease | quote }}, {{ $upstreamLease | quote }}]
+    verbs: [get, list, watch, patch]
+  # RBAC cannot limit `create` to a name.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
 {{- end -}}
 {{- end }}

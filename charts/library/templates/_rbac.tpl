@@ -1,11 +1,16 @@
 {{/*
-A ServiceAccount bound to a ClusterRole that may report Events.
+A ServiceAccount bound to a ClusterRole. It may report Events on cluster-scoped objects, which go to `default`.
 The output ends inside the role's `rules`, so a chart lists its own right after it.
 */}}
 {{- define "windlass.rbac" -}}
 apiVersion: v1
 kind: ServiceAccount
 {{ include "windlass.metadata" . }}
+---
+{{ include "windlass.role" (dict "root" . "namespace" "default" "name" "events") }}
+  - apiGroups: [events.k8s.io]
+    resources: [events]
+    verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -27,30 +32,14 @@ metadata:
   name: {{ include "windlass.clusterName" . }}
   labels: {{- include "windlass.labels" . | nindent 4 }}
 rules:
-  - apiGroups: [events.k8s.io]
-    resources: [events]
-    verbs: [create]
 {{- end }}
 
-{{/* The right to hold one Lease. Takes a dict: `root`, and the Lease's `namespace` and `name`. */}}
-{{- define "windlass.leaseRole" -}}
+{{/*
+A Role of the ServiceAccount. Takes a dict: `root`, the `namespace`, and a `name` that tells it from the others.
+The output ends inside the role's `rules`.
+*/}}
+{{- define "windlass.role" -}}
 {{- $role := printf "%s:%s" (include "windlass.clusterName" .root) .name -}}
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata:
-  name: {{ $role }}
-  namespace: {{ .namespace | quote }}
-  labels: {{- include "windlass.labels" .root | nindent 4 }}
-rules:
-  - apiGroups: [coordination.k8s.io]
-    resources: [leases]
-    resourceNames: [{{ .name | quote }}]
-    verbs: [get, list, watch, patch]
-  # RBAC cannot limit `create` to a name.
-  - apiGroups: [coordination.k8s.io]
-    resources: [leases]
-    verbs: [create]
----
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
@@ -65,4 +54,12 @@ subjects:
   - kind: ServiceAccount
     name: {{ include "windlass.name" .root }}
     namespace: {{ .root.Release.Namespace | quote }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ $role }}
+  namespace: {{ .namespace | quote }}
+  labels: {{- include "windlass.labels" .root | nindent 4 }}
+rules:
 {{- end }}

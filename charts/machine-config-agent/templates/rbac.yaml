@@ -12,28 +12,7 @@
     verbs: [get]
 ---
 # A renewed Lease is the proof that a kubelet reaches the API server.
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata:
-  name: {{ include "windlass.clusterName" . }}
-  namespace: kube-node-lease
-  labels: {{- include "windlass.labels" . | nindent 4 }}
-rules:
+{{ include "windlass.role" (dict "root" . "namespace" "kube-node-lease" "name" "leases") }}
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [get]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  name: {{ include "windlass.clusterName" . }}
-  namespace: kube-node-lease
-  labels: {{- include "windlass.labels" . | nindent 4 }}
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: Role
-  name: {{ include "windlass.clusterName" . }}
-subjects:
-  - kind: ServiceAccount
-    name: {{ include "windlass.name" . }}
-    namespace: {{ .Release.Namespace | quote }}
