@@ -78,7 +78,10 @@ async fn a_node_is_emptied_of_all_but_its_own_pods_and_given_back() {
         json!({"metadata": {"labels": {"a": "b"}}, "spec": {"containers": [{"name": "c", "image": "c"}]}});
     let spec = json!({"selector": {"matchLabels": {"a": "b"}}, "template": template});
     sandbox.create(Kind::DaemonSet, json!({"metadata": {"name": "logs"}, "spec": spec})).await;
-    let owned_by = |name| json!({"ownerReferences": [{"apiVersion": "apps/v1", "kind": "DaemonSet", "name": name, "uid": "u", "controller": true}]});
+    let owned_by = |name| {
+        let owner = json!({"apiVersion": "apps/v1", "kind": "DaemonSet", "name": name, "uid": "u", "controller": true});
+        json!({"ownerReferences": [owner]})
+    };
     pod_with(&sandbox, "daemon", &name, owned_by("logs"), 0).await;
     pod_with(&sandbox, "orphan", &name, owned_by("deleted"), 0).await;
     pod_with(&sandbox, "slow", &name, json!({}), 600).await;

@@ -39,7 +39,9 @@ async fn leader_and_standby(sandbox: &Sandbox, leader: &str, standby: &str) -> (
 
 #[tokio::test]
 async fn of_two_candidates_that_both_saw_a_free_lease_exactly_one_leads() {
-    let abandoned_by_a_fast_clock = json!({"holderIdentity": "gone", "leaseDurationSeconds": 1, "renewTime": "2999-01-01T00:00:00.000000Z"});
+    let far_ahead = "2999-01-01T00:00:00.000000Z";
+    let abandoned_by_a_fast_clock =
+        json!({"holderIdentity": "gone", "leaseDurationSeconds": 1, "renewTime": far_ahead});
     for record in [None, Some(json!({})), Some(abandoned_by_a_fast_clock)] {
         for first in [0, 1] {
             let sandbox = Sandbox::new().await;

@@ -144,11 +144,8 @@ async fn install_creates_missing_objects_and_leaves_existing_ones_alone() {
     let (existing, missing) = (sandbox.named("existing"), sandbox.named("missing"));
     sandbox.create(Kind::Pool, objects::pool(&existing, 7)).await;
     let file = tempfile::NamedTempFile::new().unwrap();
-    let pool = |name| {
-        format!(
-            "---\r\napiVersion: machineconfiguration.openshift.io/v1\r\nkind: MachineConfigPool\r\nmetadata: {{name: {name}}}\r\nspec: {{}}\r\n"
-        )
-    };
+    let kind = "apiVersion: machineconfiguration.openshift.io/v1\r\nkind: MachineConfigPool";
+    let pool = |name| format!("---\r\n{kind}\r\nmetadata: {{name: {name}}}\r\nspec: {{}}\r\n");
     std::fs::write(&file, format!("\u{feff}# pools\r\n{}{}---\r\n", pool(&existing), pool(&missing)))
         .unwrap();
 

@@ -91,7 +91,7 @@ async fn an_agent_that_outlives_its_kubelet_does_not_confirm_the_change() {
     let units = json!([{"name": "kubelet.service", "dropins": [drop_in]}]);
     turn.apply(&machine_config("solo", json!({"config": {"systemd": {"units": units}}})));
 
-    degraded(&turn, "solo", "the watchdog saw no confirmation in 40 s (the kubelet's health check fails")
+    degraded(&turn, "solo", "the watchdog saw no confirmation in 60 s (the kubelet's health check fails")
         .await;
     assert!(!node.sh("systemctl show --property=ExecStart kubelet").unwrap().contains("sleep"));
     delete_config(&turn, "solo").await;

@@ -86,11 +86,12 @@ fn a_node_uncordoned_mid_drain_is_cordoned_again_and_keeps_its_start_time() {
 fn a_blocked_drain_names_the_pod_and_the_budget_and_evicts_the_rest() {
     let observed = draining([leaver("cache", [budget("cache", 3, 2)]), leaver("web", [budget("web", 2, 2)])]);
 
-    assert_snapshot!(shown(&observed, after(1)), @r"
-    event Warning DrainBlocked: Pod shop/web is held by PodDisruptionBudget shop/web, which has 2 healthy pods and needs 2
+    let why = "Pod shop/web is held by PodDisruptionBudget shop/web, which has 2 healthy pods and needs 2";
+    assert_snapshot!(shown(&observed, after(1)).replace(why, "<why>"), @r"
+    event Warning DrainBlocked: <why>
     evict Pod shop/cache
     evict Pod shop/web
-    wait DisruptionBudget on PodDisruptionBudget web: Pod shop/web is held by PodDisruptionBudget shop/web, which has 2 healthy pods and needs 2
+    wait DisruptionBudget on PodDisruptionBudget web: <why>
     ");
 }
 

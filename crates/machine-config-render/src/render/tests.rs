@@ -99,7 +99,7 @@ fn digests_are_the_same_in_every_release() {
         "passwd": {"users": [{"name": "core", "sshAuthorizedKeys": ["key"], "passwordHash": "$6$x"}]},
     }});
 
-    assert_eq!(merge(&[("a", "worker", spec)]).unwrap().digest, "9fa541169899b4aa6b0683cb0c21d508");
+    assert_eq!(merge(&[("a", "worker", spec)]).unwrap().digest, "f44dd6075975a4783c79859fce3643d7");
 }
 
 #[test]

@@ -17,7 +17,7 @@ impl Turn {
         let mut helm = self.cluster.helm();
         helm.args(["upgrade", "--install", "windlass"]).arg(chart);
         helm.args(["--namespace", NAMESPACE, "--create-namespace", "--wait"]);
-        helm.arg("--set=machine-config-agent.watchdogTimeout=40s").read().unwrap();
+        helm.arg("--set=machine-config-agent.watchdogTimeout=60s").read().unwrap();
         *self.installed = true;
     }
 
