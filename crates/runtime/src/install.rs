@@ -1,6 +1,10 @@
 //! The `install` subcommand, which a chart's hook runs. It keeps CRDs out of any Helm release.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use anyhow::{Context, bail};
 use http::StatusCode;
@@ -65,8 +69,11 @@ fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-fn read_objects(path: &PathBuf, crds: &[Value]) -> anyhow::Result<Vec<(Kind, Value)>> {
-    let documents: Vec<Value> = serde_saphyr::from_multiple(&std::fs::read_to_string(path)?)?;
+fn read_objects(path: &Path, crds: &[Value]) -> anyhow::Result<Vec<(Kind, Value)>> {
+    // To kubectl a file mode such as 0644 is octal.
+    let options = serde_saphyr::options! { legacy_octal_numbers: true };
+    let documents: Vec<Value> =
+        serde_saphyr::from_multiple_with_options(&std::fs::read_to_string(path)?, options)?;
     let with_kind = |object: Value| {
         let (api_version, kind) = (text(&object["apiVersion"]), text(&object["kind"]));
         let group = api_version.split('/').next().unwrap_or_default();

@@ -145,7 +145,8 @@ async fn install_creates_missing_objects_and_leaves_existing_ones_alone() {
     sandbox.create(Kind::Pool, objects::pool(&existing, 7)).await;
     let file = tempfile::NamedTempFile::new().unwrap();
     let kind = "apiVersion: machineconfiguration.openshift.io/v1\r\nkind: MachineConfigPool";
-    let pool = |name| format!("---\r\n{kind}\r\nmetadata: {{name: {name}}}\r\nspec: {{}}\r\n");
+    let pool =
+        |name| format!("---\r\n{kind}\r\nmetadata: {{name: {name}}}\r\nspec:\r\n  maxUnavailable: 010\r\n");
     std::fs::write(&file, format!("\u{feff}# pools\r\n{}{}---\r\n", pool(&existing), pool(&missing)))
         .unwrap();
 
@@ -159,5 +160,5 @@ async fn install_creates_missing_objects_and_leaves_existing_ones_alone() {
         .unwrap();
 
     assert_eq!(sandbox.get(Kind::Pool, &existing).await["spec"]["maxUnavailable"], 7);
-    assert!(sandbox.get(Kind::Pool, &missing).await.is_object());
+    assert_eq!(sandbox.get(Kind::Pool, &missing).await["spec"]["maxUnavailable"], 8, "octal, as to kubectl");
 }

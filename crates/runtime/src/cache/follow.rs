@@ -19,7 +19,7 @@ use super::store::Sink;
 use crate::{ApiError, Kind, Selector, client::Client, object::Header, queue::backoff};
 
 /// Small pages bound the memory that a list takes.
-const PAGE_SIZE: u32 = 100;
+const PAGE_SIZE: u32 = 50;
 /// The server ends a watch after this. One that stays open much longer has gone silent.
 const WATCH_SECONDS: std::ops::Range<u32> = 50..70;
 const SILENCE: Duration = Duration::from_secs(80);
