@@ -58,7 +58,7 @@ impl Claims {
     pub fn of(&self, node: &Node) -> Membership<'_> {
         // A typo in a custom pool must not hand its nodes to `worker`, which would reboot them all.
         let held = self.broken.iter().any(|pool| rendered_for(&node.desired_config) == Some(pool));
-        if held || node.labels.get("kubernetes.io/os").is_some_and(|os| os == "windows") {
+        if held || node.windows {
             return Membership::Unmanaged;
         }
         let (mut master, mut worker, mut custom) = (false, false, Vec::new());

@@ -31,6 +31,13 @@ fn wake_all(pools: &Cache<Pool>, queue: &Queue) {
 
 fn wake_for_node(change: &Change<Node>, pools: &Cache<Pool>, queue: &Queue) {
     let claims = claims(pools);
+    // A pass looks at every node, so a large pool cannot afford one for each step of each update.
+    if let (Some(old), Some(new)) = (&change.old, &change.new)
+        && let Some(pool) = claims.of(new).pool().and_then(|pool| pools.get(pool))
+        && new.is_still_updating(old, pool.target())
+    {
+        return;
+    }
     for node in change.sides() {
         match claims.of(node).pool() {
             Some(pool) if pool != MASTER && !node.control_plane => queue.add(pool),

@@ -48,7 +48,7 @@ impl Pool {
     }
 }
 
-/// A Node, reduced to verdicts, so that heartbeats and the steps of an update change nothing here.
+/// A Node, reduced to verdicts, so that heartbeats change nothing here.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(from = "RawNode")]
 pub struct Node {
@@ -56,6 +56,7 @@ pub struct Node {
     pub created: Option<Time>,
     pub zone: Option<String>,
     pub control_plane: bool,
+    pub windows: bool,
     pub taints: Vec<Taint>,
     pub cordon: Cordon,
     /// The first condition that makes it unfit for work.
@@ -112,6 +113,13 @@ impl Node {
     /// Whether it has an agent and has yet to be pointed at `target`.
     pub fn awaits(&self, target: &str) -> bool {
         self.stage != Stage::NoAgent && self.desired_config != target
+    }
+
+    /// Whether it is on its way to `target` both now and `before`, and has only been cordoned, gone down or
+    /// come back in between. No plan depends on that.
+    pub fn is_still_updating(&self, before: &Node, target: &str) -> bool {
+        let updating = self.stage == Stage::Busy && self.error.is_none() && !self.awaits(target);
+        updating && *self == Node { cordon: self.cordon, fault: self.fault, ..before.clone() }
     }
 }
 
@@ -178,6 +186,7 @@ impl From<RawNode> for Node {
             created: creation_timestamp,
             zone: labels.get(ZONE_LABEL).cloned(),
             control_plane: CONTROL_PLANE_LABELS.iter().any(|label| labels.contains_key(*label)),
+            windows: labels.get("kubernetes.io/os").is_some_and(|os| os == "windows"),
             labels,
             taints: spec.taints,
             cordon: match spec.unschedulable {

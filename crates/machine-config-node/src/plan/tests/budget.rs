@@ -179,6 +179,23 @@ fn a_whole_cluster_never_goes_at_once_unless_it_is_one_node() {
 }
 
 #[test]
+fn the_steps_of_an_update_that_wake_nobody_would_change_no_plan() {
+    let view = |cluster: &Cluster| Object::<Node>::from_json(&cluster.nodes["n0"]).unwrap().view;
+    let mut cluster = workers(3, 1);
+    cluster.pass("worker");
+    let (before, plan) = (view(&cluster), cluster.plan("worker"));
+
+    let down = json!({"status": {"conditions": [{"type": "Ready", "status": "Unknown"}]}});
+    cluster =
+        cluster.cordon("n0").annotate("n0", json!({LAST_APPLIED_DRAIN: "drain-new"})).change("n0", down);
+    assert!(view(&cluster).is_still_updating(&before, NEW));
+    assert_eq!(cluster.plan("worker"), plan);
+
+    assert!(!view(&cluster).is_still_updating(&before, "newer"));
+    assert!(!view(&cluster.finish("n0")).is_still_updating(&before, NEW));
+}
+
+#[test]
 fn a_paused_or_deleted_pool_only_reports() {
     let mut deleted = workers(2, 1);
     deleted.pools.get_mut("worker").unwrap()["metadata"]["deletionTimestamp"] = json!(NOON);
