@@ -76,7 +76,7 @@ impl Fleet {
     }
 }
 
-/// About 13 KB of JSON, as a kubelet reports it with the 50 images that it lists at most.
+/// As a kubelet reports it, with the 50 images that it lists at most.
 fn realistic_node(n: usize, config: &str) -> Value {
     let name = node_name(n);
     let image = |i: usize| {
