@@ -4,6 +4,7 @@
 //! |---|---|---|
 //! | `machine-config` | `machine_config` | `machineconfiguration.openshift.io` |
 //! | `openshift-operator` | `openshift_operator` | `operator.openshift.io` |
+//! | `tidb` | `tidb` | `pingcap.com` |
 //! | `schema` | | Makes `CustomResourceExt::crd` include each kind's OpenAPI schema. |
 //!
 //! No feature is on by default. As with any library built on [`k8s_openapi`], your program chooses the
@@ -24,6 +25,11 @@
 pub mod machine_config;
 #[cfg(feature = "openshift-operator")]
 pub mod openshift_operator;
+#[cfg(feature = "tidb")]
+pub mod tidb;
 
-#[cfg(all(feature = "schema", any(feature = "machine-config", feature = "openshift-operator")))]
+#[cfg(all(
+    feature = "schema",
+    any(feature = "machine-config", feature = "openshift-operator", feature = "tidb")
+))]
 mod schema;

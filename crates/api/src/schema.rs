@@ -23,6 +23,21 @@ macro_rules! fixed_schema {
 
 fixed_schema!(AnyObject, { "type": "object", "x-kubernetes-preserve-unknown-fields": true });
 
+fixed_schema!(AnyValue, { "x-kubernetes-preserve-unknown-fields": true });
+
+fixed_schema!(EmptyObject, { "type": "object" });
+
+fixed_schema!(Quantity, {
+    "x-kubernetes-int-or-string": true,
+    "pattern": r"^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$",
+});
+
+fixed_schema!(ResourceClaim, {
+    "type": "object",
+    "required": ["name"],
+    "properties": { "name": { "description": "The claim's name in the pod.", "type": "string" } },
+});
+
 fixed_schema!(IntOrString, { "x-kubernetes-int-or-string": true });
 
 fixed_schema!(Time, { "type": "string", "format": "date-time" });

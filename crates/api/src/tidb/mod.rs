@@ -1,0 +1,40 @@
+//! `pingcap.com/v1alpha1`: TiDB clusters.
+//!
+//! In a spec, a setting that was left out is `None` or empty: the types fill in no defaults.
+//!
+//! ```
+//! use windlass_api::tidb::{PdSpec, TidbCluster, TidbClusterSpec};
+//!
+//! let pd = PdSpec { replicas: 3, ..Default::default() };
+//! let cluster = TidbCluster::new("orders", TidbClusterSpec { pd: Some(pd.into()), ..Default::default() });
+//!
+//! assert_eq!(serde_json::to_string(&cluster.spec).unwrap(), r#"{"pd":{"replicas":3}}"#);
+//! ```
+
+mod cluster;
+mod common;
+mod definition;
+mod pd;
+mod pump;
+mod spec;
+mod sql;
+mod status;
+mod stores;
+mod ticdc;
+mod tiflash;
+mod tikv;
+mod tiproxy;
+mod wire;
+
+pub use cluster::*;
+pub use common::*;
+pub use pd::*;
+pub use pump::*;
+pub use spec::*;
+pub use sql::*;
+pub use status::*;
+pub use stores::*;
+pub use ticdc::*;
+pub use tiflash::*;
+pub use tikv::*;
+pub use tiproxy::*;
