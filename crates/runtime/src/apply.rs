@@ -24,12 +24,15 @@ pub(crate) struct WriteError {
     verb: &'static str,
     pub target: ObjectRef,
     pub cause: ApiError,
+    /// The name is taken by an object that no cache follows, so planning again would not help.
+    taken: bool,
 }
 
 impl WriteError {
     /// The plan was made from an old view, which is routine and mends itself.
     pub fn is_stale(&self) -> bool {
-        self.cause.is(StatusCode::CONFLICT) || (self.verb == "patch" && self.cause.is(StatusCode::NOT_FOUND))
+        (self.cause.is(StatusCode::CONFLICT) && !self.taken)
+            || (self.verb == "patch" && self.cause.is(StatusCode::NOT_FOUND))
     }
 }
 
@@ -48,7 +51,9 @@ impl Applier {
     pub async fn write_all(&self, subject: &ObjectRef, writes: Vec<Write>) -> Vec<WriteError> {
         let attempts = futures::stream::iter(writes).map(|write| async move {
             let cause = self.write(subject, &write).await.err()?;
-            Some(WriteError { verb: write.verb(), target: write.target().clone(), cause })
+            let exists = matches!(write, Write::Create { .. }) && cause.is(StatusCode::CONFLICT);
+            let taken = exists && self.reader.is_hidden(write.target()).await;
+            Some(WriteError { verb: write.verb(), target: write.target().clone(), cause, taken })
         });
         attempts.buffer_unordered(CONCURRENCY).filter_map(std::future::ready).collect().await
     }

@@ -5,7 +5,7 @@ use std::{collections::HashMap, panic::AssertUnwindSafe, pin::pin, sync::Arc, ti
 use futures::FutureExt;
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use tokio::{task::JoinSet, time::Instant};
+use tokio::{sync::Semaphore, task::JoinSet, time::Instant};
 use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, Span, field::Empty};
 
@@ -13,6 +13,7 @@ use crate::{
     ApiError, Cache, Controller, Event, Key, Object, ObjectRef, Patch, Plan, Queue, Step, Wait, Write,
     apply::{Applier, WriteError},
     queue::{Next, Priority},
+    seat,
     telemetry::metrics::ControllerMetrics,
 };
 
@@ -46,6 +47,12 @@ enum Failure {
     Timeout(Duration),
 }
 
+impl Failure {
+    fn is_stale(&self) -> bool {
+        matches!(self, Self::Write(error) if error.is_stale())
+    }
+}
+
 impl<C: Controller> Worker<C> {
     /// Returns once `stop` is cancelled and the passes under way have ended.
     pub async fn run(self, stop: CancellationToken) {
@@ -63,6 +70,7 @@ impl<C: Controller> Worker<C> {
         let gate = &self.applier.gate;
         let mut housekeeping = tokio::time::interval(HOUSEKEEPING);
         self.metrics.max_concurrent.set(self.concurrency as i64);
+        let seats = Arc::new(Semaphore::new(self.concurrency));
         loop {
             while tokio::time::timeout(HOUSEKEEPING, gate.opened()).await.is_err() {
                 self.queue.expire(STANDBY_MEMORY);
@@ -74,9 +82,9 @@ impl<C: Controller> Worker<C> {
             let in_term = || gate.is_open() && gate.term() == term;
             while in_term() {
                 tokio::select! {
-                    key = self.queue.take(), if passes.len() < self.concurrency => {
+                    (Ok(seat), key) = async { (seats.clone().acquire_owned().await, self.queue.take().await) } => {
                         if in_term() {
-                            passes.spawn(self.clone().work_on(key));
+                            passes.spawn(seat::hold(seat, !C::SERIAL, self.clone().work_on(key)));
                         } else {
                             self.queue.add(&key);
                             self.queue.done(key, Next::Rest);
@@ -142,7 +150,7 @@ impl<C: Controller> Worker<C> {
 
     async fn report(&self, key: &Key, failure: Failure) -> Next {
         let retry = Next::Retry { max_backoff: C::MAX_BACKOFF };
-        if matches!(&failure, Failure::Write(error) if error.is_stale()) || !self.applier.gate.is_open() {
+        if failure.is_stale() || !self.applier.gate.is_open() {
             tracing::debug!("planning again: {failure}");
             return self.ended("requeue", retry);
         }
@@ -199,10 +207,31 @@ impl<C: Controller> Worker<C> {
         if plan.rejected {
             self.metrics.terminal_errors.inc();
         }
-        for step in plan.steps {
-            self.apply(&subject.id, step).await?;
+        let mut failures = Vec::new();
+        let outcome = self.apply_all(&subject.id, plan.steps, &mut failures).await;
+        failures.extend(outcome.err());
+        failures.into_iter().min_by_key(Failure::is_stale).map_or(Ok(plan.recheck), Err)
+    }
+
+    /// Failures within an aside go to `failures`, and stop nothing outside it.
+    async fn apply_all(
+        &self,
+        subject: &ObjectRef,
+        steps: Vec<Step<C::Call>>,
+        failures: &mut Vec<Failure>,
+    ) -> Result<(), Failure> {
+        for step in steps {
+            match step {
+                Step::Writes(writes) => self.write(subject, writes).await?,
+                Step::Call(call) => self.call(call).await?,
+                Step::Event(event) => self.applier.publish(subject, &event).await,
+                Step::Aside(steps) => {
+                    let outcome = Box::pin(self.apply_all(subject, steps, failures)).await;
+                    failures.extend(outcome.err());
+                }
+            }
         }
-        Ok(plan.recheck)
+        Ok(())
     }
 
     /// No plan is made until we know what became of the last one's writes.
@@ -219,32 +248,31 @@ impl<C: Controller> Worker<C> {
         Ok(())
     }
 
-    async fn apply(&self, subject: &ObjectRef, step: Step<C::Call>) -> Result<(), Failure> {
-        match step {
-            Step::Writes(writes) => {
-                // Recorded first, as a pass that times out never learns which of them failed.
-                let targets = writes.iter().map(|write| write.target().clone()).collect();
-                self.doubts.lock().insert(subject.key.clone(), targets);
-                let failures = self.applier.write_all(subject, writes).await;
-                let failed = failures.iter().map(|failure| failure.target.clone()).collect();
-                match failures.into_iter().min_by_key(WriteError::is_stale) {
-                    Some(worst) => {
-                        self.doubts.lock().insert(subject.key.clone(), failed);
-                        return Err(worst.into());
-                    }
-                    None => _ = self.doubts.lock().remove(&subject.key),
-                }
-            }
-            Step::Call(call) if self.applier.dry_run => tracing::info!("dry run: would {call}"),
-            Step::Call(_) if !self.applier.gate.is_open() => return Err(ApiError::Fenced.into()),
-            Step::Call(call) => {
-                let span = tracing::info_span!("call", otel.name = %call);
-                tracing::debug!("{call}");
-                self.controller.call(&call).instrument(span).await.map_err(controller_failure)?;
-            }
-            Step::Event(event) => self.applier.publish(subject, &event).await,
+    async fn write(&self, subject: &ObjectRef, writes: Vec<Write>) -> Result<(), Failure> {
+        // Recorded first, as a pass that times out never learns which of them failed.
+        let mut doubts = self.doubts.lock().get(&subject.key).cloned().unwrap_or_default();
+        let targets = writes.iter().map(|write| write.target().clone());
+        self.doubts.lock().insert(subject.key.clone(), doubts.iter().cloned().chain(targets).collect());
+        let failures = self.applier.write_all(subject, writes).await;
+        doubts.extend(failures.iter().map(|failure| failure.target.clone()));
+        match doubts.is_empty() {
+            true => self.doubts.lock().remove(&subject.key),
+            false => self.doubts.lock().insert(subject.key.clone(), doubts),
+        };
+        failures.into_iter().min_by_key(WriteError::is_stale).map_or(Ok(()), |worst| Err(worst.into()))
+    }
+
+    async fn call(&self, call: C::Call) -> Result<(), Failure> {
+        if self.applier.dry_run {
+            tracing::info!("dry run: would {call}");
+            return Ok(());
         }
-        Ok(())
+        if !self.applier.gate.is_open() {
+            return Err(ApiError::Fenced.into());
+        }
+        let span = tracing::info_span!("call", otel.name = %call);
+        tracing::debug!("{call}");
+        self.controller.call(&call).instrument(span).await.map_err(controller_failure)
     }
 }
 

@@ -295,6 +295,14 @@ impl Reader {
         Ok(())
     }
 
+    /// Whether the object exists, and the labels that its kind is watched by leave it out.
+    pub(crate) async fn is_hidden(&self, id: &ObjectRef) -> bool {
+        let sinks = self.sinks_of(&id.kind);
+        let Ok(Some(json)) = self.fetch(&id.kind, &id.key, true).await else { return false };
+        let left_out = |header: Header| !sinks.iter().any(|sink| header.matches(sink.labels()));
+        !sinks.is_empty() && Header::read(&json).is_ok_and(left_out)
+    }
+
     pub(crate) async fn all_synced(&self) {
         for sink in self.sinks(|_| true) {
             sink.progress().synced().await;

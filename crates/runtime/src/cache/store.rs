@@ -20,6 +20,7 @@ pub(super) type Scope = Option<Arc<str>>;
 /// A store with its view's type erased.
 pub(super) trait Sink: Send + Sync {
     fn kind(&self) -> &Kind;
+    fn labels(&self) -> &Selector;
     /// Counts the requests for a fresh list.
     fn relists(&self) -> watch::Receiver<u64>;
     fn begin_list(&self, scope: &Scope);
@@ -178,6 +179,10 @@ fn covers(scope: &Scope, key: &Key) -> bool {
 impl<V: View> Sink for Store<V> {
     fn kind(&self) -> &Kind {
         &self.source.kind
+    }
+
+    fn labels(&self) -> &Selector {
+        &self.source.labels
     }
 
     fn relists(&self) -> watch::Receiver<u64> {

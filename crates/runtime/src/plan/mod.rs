@@ -9,7 +9,7 @@ use std::{convert::Infallible, fmt};
 pub use event::Event;
 use jiff::Timestamp;
 pub use wait::{Wait, WaitedOn};
-pub use write::{Patch, Write};
+pub use write::{Deletion, Patch, Write};
 
 /// Steps run in order and stop at the first failure. `C` is the controller's own kind of outside call.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,6 +30,8 @@ pub enum Step<C = Infallible> {
     Call(C),
     /// Best effort, and not repeated within ten minutes.
     Event(Event),
+    /// Steps on which nothing later depends. A failure stops only these, and fails the pass at its end.
+    Aside(Vec<Step<C>>),
 }
 
 impl<C> Default for Plan<C> {
@@ -65,6 +67,17 @@ impl<C> Plan<C> {
         self
     }
 
+    /// Adds a plan whose failure should not hold up what follows. Its wait counts if this one has none.
+    pub fn aside(&mut self, other: Self) -> &mut Self {
+        if !other.steps.is_empty() {
+            self.steps.push(Step::Aside(other.steps));
+        }
+        self.waiting = self.waiting.take().or(other.waiting);
+        self.recheck = self.recheck.into_iter().chain(other.recheck).min();
+        self.rejected |= other.rejected;
+        self
+    }
+
     /// Reports, as a warning Event and a terminal error, that the subject is invalid.
     pub fn reject(&mut self, reason: &'static str, message: impl Into<String>) -> &mut Self {
         self.rejected = true;
@@ -82,30 +95,39 @@ impl<C> Plan<C> {
         self
     }
 
+    /// In order, with those of each aside in its place.
+    pub fn all_steps(&self) -> impl Iterator<Item = &Step<C>> {
+        fn flatten<C>(step: &Step<C>) -> Vec<&Step<C>> {
+            if let Step::Aside(steps) = step { steps.iter().flat_map(flatten).collect() } else { vec![step] }
+        }
+        self.steps.iter().flat_map(flatten)
+    }
+
     pub fn writes(&self) -> impl Iterator<Item = &Write> {
-        self.steps.iter().flat_map(|step| match step {
+        self.all_steps().flat_map(|step| match step {
             Step::Writes(writes) => &writes[..],
             _ => &[],
         })
     }
 
     pub fn calls(&self) -> impl Iterator<Item = &C> {
-        self.steps.iter().filter_map(|step| if let Step::Call(call) = step { Some(call) } else { None })
+        self.all_steps().filter_map(|step| if let Step::Call(call) = step { Some(call) } else { None })
     }
 
     pub fn events(&self) -> impl Iterator<Item = &Event> {
-        self.steps.iter().filter_map(|step| if let Step::Event(event) = step { Some(event) } else { None })
+        self.all_steps().filter_map(|step| if let Step::Event(event) = step { Some(event) } else { None })
     }
 }
 
 /// One line for each effect, with secrets left out.
 impl<C: fmt::Display> fmt::Display for Plan<C> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        for step in &self.steps {
+        for step in self.all_steps() {
             match step {
                 Step::Writes(writes) => writes.iter().try_for_each(|write| writeln!(f, "{write}"))?,
                 Step::Call(call) => writeln!(f, "{call}")?,
                 Step::Event(event) => writeln!(f, "{event}")?,
+                Step::Aside(_) => {}
             }
         }
         self.waiting.iter().try_for_each(|wait| writeln!(f, "{wait}"))

@@ -20,11 +20,25 @@ pub enum Write {
     Delete {
         target: ObjectRef,
         version: Option<u64>,
+        manner: Deletion,
     },
     /// Succeeds if the pod is gone. A refusal, as by a PodDisruptionBudget, becomes an Event and no failure.
     Evict {
         target: ObjectRef,
     },
+}
+
+/// How an object is deleted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Deletion {
+    /// It goes first, and what it owns follows.
+    Background,
+    /// It stays until what it owns has gone.
+    Foreground,
+    /// What it owns stays.
+    Orphan,
+    /// A pod goes without its kubelet having confirmed that it stopped.
+    Forced,
 }
 
 impl Write {
@@ -39,11 +53,19 @@ impl Write {
     }
 
     pub fn delete<V>(object: &Object<V>) -> Self {
-        Self::Delete { target: object.id.clone(), version: None }
+        Self::delete_as(object, Deletion::Background)
+    }
+
+    pub fn delete_as<V>(object: &Object<V>, manner: Deletion) -> Self {
+        Self::Delete { target: object.id.clone(), version: None, manner }
     }
 
     pub fn delete_if_unchanged<V>(object: &Object<V>) -> Self {
-        Self::Delete { target: object.id.clone(), version: Some(object.version) }
+        Self::Delete {
+            target: object.id.clone(),
+            version: Some(object.version),
+            manner: Deletion::Background,
+        }
     }
 
     pub fn evict<V>(pod: &Object<V>) -> Self {
@@ -80,10 +102,16 @@ impl Write {
                     None => collection.patch(name, &params, &body)?,
                 }
             }
-            Self::Delete { version, .. } => {
+            Self::Delete { version, manner, .. } => {
                 let resource_version = version.map(|version| version.to_string());
                 let preconditions = Preconditions { uid: Some(uid.to_string()), resource_version };
-                collection.delete(name, &DeleteParams::background().preconditions(preconditions))?
+                let params = match manner {
+                    Deletion::Background => DeleteParams::background(),
+                    Deletion::Foreground => DeleteParams::foreground(),
+                    Deletion::Orphan => DeleteParams::orphan(),
+                    Deletion::Forced => DeleteParams::background().grace_period(0),
+                };
+                collection.delete(name, &params.preconditions(preconditions))?
             }
             Self::Evict { .. } => {
                 let eviction = json!({
@@ -133,6 +161,19 @@ impl Patch {
         self
     }
 
+    /// Turns `from` into `to` at `path`: names only what differs, and removes what `to` lacks.
+    pub fn change(self, path: &[&str], from: &impl Serialize, to: &impl Serialize) -> Self {
+        match difference(&json!(from), &json!(to)) {
+            Some(difference) => self.set(path, difference),
+            None => self,
+        }
+    }
+
+    /// `None` removes the label.
+    pub fn label(self, key: &str, value: Option<&str>) -> Self {
+        self.set(&["metadata", "labels", key], value)
+    }
+
     pub fn annotate(self, key: &str, value: impl AsRef<str>) -> Self {
         self.set(&["metadata", "annotations", key], value.as_ref())
     }
@@ -159,14 +200,27 @@ impl Patch {
     }
 }
 
+fn difference(from: &Value, to: &Value) -> Option<Value> {
+    let (Value::Object(from), Value::Object(to)) = (from, to) else {
+        return (from != to).then(|| to.clone());
+    };
+    let field = |key: &String| {
+        let [from, to] = [from, to].map(|side| side.get(key).unwrap_or(&Value::Null));
+        Some((key.clone(), difference(from, to)?))
+    };
+    let removed = from.keys().filter(|key| !to.contains_key(*key));
+    let fields: serde_json::Map<_, _> = to.keys().chain(removed).filter_map(field).collect();
+    (!fields.is_empty()).then_some(Value::Object(fields))
+}
+
 impl From<Patch> for Write {
     fn from(patch: Patch) -> Self {
         Self::Patch(patch)
     }
 }
 
-/// Shows no created object, no value of a Secret, and nothing inside a list, where embedded files and
-/// environments live.
+/// Shows no created object, no value of a Secret or ConfigMap, no pod template that is kept as text, and
+/// nothing inside a list, where embedded files and environments live.
 impl fmt::Display for Write {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} {}", self.verb(), self.target())?;
@@ -188,6 +242,9 @@ fn describe(value: &Value, path: &str, secret: bool, fields: &mut Vec<String>) {
         Value::Null => fields.push(format!("{name} removed")),
         Value::Array(items) => fields.push(format!("{name}=[{} items]", items.len())),
         _ if secret => fields.push(format!("{name}=<redacted>")),
+        Value::String(text) if path.starts_with(".data.") || text.contains(r#""env":"#) => {
+            fields.push(format!("{name}=<{} bytes>", text.len()));
+        }
         scalar => fields.push(format!("{name}={scalar}")),
     }
 }
@@ -225,6 +282,29 @@ mod tests {
         );
         assert_eq!(sent(Write::delete(&secret))["preconditions"], json!({"uid": "u1"}));
         assert_eq!(sent(Write::evict(&secret))["deleteOptions"]["preconditions"], json!({"uid": "u1"}));
+    }
+
+    #[test]
+    fn a_change_names_only_what_differs() {
+        let from = json!({"same": {"a": 1}, "gone": 1, "list": [1, 2], "map": {"gone": 1, "same": 2}});
+        let to = json!({"same": {"a": 1}, "new": {}, "list": [1], "map": {"same": 2}});
+
+        assert_eq!(
+            Patch::new(&secret()).change(&["status"], &from, &to).body,
+            json!({"status": {"gone": null, "new": {}, "list": [1], "map": {"gone": null}}})
+        );
+        assert!(Patch::new(&secret()).change(&["status"], &to, &to).is_empty());
+    }
+
+    #[test]
+    fn config_text_and_stored_pod_templates_are_not_shown() {
+        let mut fields = Vec::new();
+        let template = r#"{"env":[{"value":"hunter2"}]}"#;
+        let body =
+            json!({"data": {"file": "key = 'hunter2'"}, "metadata": {"annotations": {"last": template}}});
+        describe(&body, "", false, &mut fields);
+
+        assert_eq!(fields, ["data.file=<15 bytes>", "last=<29 bytes>"]);
     }
 
     #[test]
