@@ -32,6 +32,11 @@ fixed_schema!(Quantity, {
     "pattern": r"^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+))?$",
 });
 
+fixed_schema!(LocalObjectReference, {
+    "type": "object",
+    "properties": { "name": { "description": "The name of an object in the same namespace.", "type": "string" } },
+});
+
 fixed_schema!(ResourceClaim, {
     "type": "object",
     "required": ["name"],

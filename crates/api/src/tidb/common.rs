@@ -24,7 +24,7 @@ pub struct ComponentSpec {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub image_pull_policy: Option<String>,
     /// Credentials for the image registry.
-    #[cfg_attr(feature = "schema", schemars(with = "Vec<crate::schema::AnyObject>"))]
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<crate::schema::LocalObjectReference>"))]
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub image_pull_secrets: Vec<LocalObjectReference>,
     /// What the main container is guaranteed. `storage` sizes the data volume.

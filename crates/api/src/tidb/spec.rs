@@ -114,7 +114,7 @@ pub struct TidbClusterSpec {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub image_pull_policy: Option<String>,
     /// Credentials for the image registry.
-    #[cfg_attr(feature = "schema", schemars(with = "Vec<crate::schema::AnyObject>"))]
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<crate::schema::LocalObjectReference>"))]
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub image_pull_secrets: Vec<LocalObjectReference>,
     /// The ServiceAccount of the pods.
