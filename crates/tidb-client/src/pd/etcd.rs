@@ -1,0 +1,83 @@
+//! What Pump and TiDB register in the etcd inside PD, read through etcd's JSON gateway on PD's client port.
+
+use std::collections::BTreeSet;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+use serde_json::json;
+
+use super::Pd;
+use crate::server::Call;
+use crate::{Cause, Result};
+
+const PUMPS: &str = "/tidb-binlog/v1/pumps";
+const SQL_SERVERS: &str = "/topology/tidb";
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PumpNode {
+    pub node_id: String,
+    /// `host:port`.
+    pub host: String,
+    /// `online`, `pausing`, `paused`, `closing` or `offline`.
+    pub state: String,
+}
+
+#[derive(Deserialize)]
+struct Range {
+    #[serde(default)]
+    kvs: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    #[serde(deserialize_with = "text")]
+    key: String,
+    #[serde(default, deserialize_with = "text")]
+    value: String,
+}
+
+fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let bytes = BASE64_STANDARD.decode(String::deserialize(deserializer)?).map_err(D::Error::custom)?;
+    String::from_utf8(bytes).map_err(D::Error::custom)
+}
+
+impl Pd {
+    pub async fn pumps(&self) -> Result<Vec<PumpNode>> {
+        let call = self.list(PUMPS, false);
+        let decode = |entry: Entry| {
+            serde_json::from_str(&entry.value)
+                .map_err(|error| call.error(Cause::Unreadable(format!("{}: {error}", entry.key))))
+        };
+        call.json::<Range>().await?.kvs.into_iter().map(decode).collect()
+    }
+
+    /// The `host:port` of each SQL server that is still registered though its lease has run out.
+    pub async fn stale_tidb_entries(&self) -> Result<Vec<String>> {
+        let range: Range = self.list(SQL_SERVERS, true).json().await?;
+        let with = |suffix: &str| -> BTreeSet<&str> {
+            range
+                .kvs
+                .iter()
+                .filter_map(|entry| {
+                    entry.key.strip_prefix(SQL_SERVERS)?.strip_prefix('/')?.strip_suffix(suffix)
+                })
+                .collect()
+        };
+        Ok(with("/info").difference(&with("/ttl")).map(|address| (*address).to_owned()).collect())
+    }
+
+    pub async fn forget_tidb(&self, address: &str) -> Result<()> {
+        let key = BASE64_STANDARD.encode(format!("{SQL_SERVERS}/{address}/info"));
+        self.0.post("/v3/kv/deleterange").with_json(&json!({ "key": key })).send().await
+    }
+
+    fn list(&self, folder: &str, keys_only: bool) -> Call<'_> {
+        // `0` is the character after `/`.
+        let [key, range_end] = ['/', '0'].map(|next| BASE64_STANDARD.encode(format!("{folder}{next}")));
+        self.0
+            .post("/v3/kv/range")
+            .with_json(&json!({ "key": key, "range_end": range_end, "keys_only": keys_only }))
+    }
+}
