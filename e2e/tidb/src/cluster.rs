@@ -135,7 +135,14 @@ impl Cluster {
         }
     }
 
-    /// False also once the real server would have exited: a PD that was removed, a Pump that was closed.
+    /// A process ends through no fault of the controller's. Deleting its disk would still be one.
+    pub fn crash(&mut self, host: &str, now: Timestamp) {
+        let recorded = self.record.len();
+        self.stop(host, now);
+        self.record.truncate(recorded);
+    }
+
+    /// False also once a Pump has gone offline, and so exited.
     pub fn is_running(&self, host: &str) -> bool {
         self.servers.get(pod_of(host)).is_some_and(|server| server.running)
     }
@@ -199,8 +206,12 @@ impl Cluster {
 
     /// Returns whether the next tick may have more to do.
     fn tick(&mut self, now: Timestamp) -> bool {
+        let old_leader = self.members.leader().map(|leader| leader.id);
         let mut busy = self.members.tick(now, self.settings.election, &mut self.random);
-        if self.members.leader().is_some() {
+        if let Some(leader) = self.members.leader() {
+            if old_leader != Some(leader.id) {
+                self.stores.greet_new_leader(now);
+            }
             self.stores.hear_heartbeats(&self.settings, now);
             busy |= self.stores.tick(&self.settings, now);
             busy |= self.captures.tick(self.settings.tables);

@@ -10,6 +10,8 @@ pub(crate) struct Member {
     pub id: u64,
     pub launch: Launch,
     pub running: bool,
+    /// Whether it has followed a leader since it started, and so has loaded the regions.
+    pub followed: bool,
 }
 
 /// A change of leader that is under way.
@@ -58,7 +60,7 @@ impl Members {
 
     pub fn found(&mut self, cluster_id: u64, id: u64, launch: &Launch) {
         self.cluster_id = Some(cluster_id);
-        self.all.push(Member { id, launch: launch.clone(), running: true });
+        self.all.push(Member { id, launch: launch.clone(), running: true, followed: false });
     }
 
     pub fn join(&mut self, id: u64, launch: &Launch) -> Result<(), Refusal> {
@@ -72,16 +74,17 @@ impl Members {
         if self.running() < self.all.len() {
             return Err(Refusal::Fatal("etcdserver: unhealthy cluster".into()));
         }
-        self.all.push(Member { id, launch: launch.clone(), running: true });
+        self.all.push(Member { id, launch: launch.clone(), running: true, followed: true });
         Ok(())
     }
 
     pub fn resume(&mut self, launch: &Launch) -> Result<(), Refusal> {
+        let followed = self.all.len() > 1;
         let member = self.all.iter_mut().find(|member| member.launch.disk == launch.disk);
         let member =
-            member.ok_or_else(|| Refusal::Fatal("the member has been permanently removed".into()))?;
+            member.ok_or_else(|| Refusal::NotYet("the member has been permanently removed".into()))?;
         member.launch = launch.clone();
-        member.running = true;
+        (member.running, member.followed) = (true, followed);
         Ok(())
     }
 
@@ -105,7 +108,7 @@ impl Members {
     }
 
     /// Takes a member out, unless etcd would refuse: then the error is etcd's.
-    pub fn remove(&mut self, id: u64) -> Result<(Member, Option<UnsafeAct>), &'static str> {
+    pub fn remove(&mut self, id: u64) -> Result<Option<UnsafeAct>, &'static str> {
         let index =
             self.all.iter().position(|member| member.id == id).ok_or("etcdserver: member not found")?;
         if self.all.len() == 1 {
@@ -117,8 +120,7 @@ impl Members {
         let member = self.all.remove(index);
         self.removed_disks.push(member.launch.disk.clone());
         let led = self.leader.take_if(|leader| *leader == id);
-        let act = led.map(|_| UnsafeAct::LeaderStopped { host: member.launch.host.clone() });
-        Ok((member, act))
+        Ok(led.map(|_| UnsafeAct::LeaderStopped { host: member.launch.host }))
     }
 
     /// The old leader stays until `due`, so a caller that takes the request for the deed is found out.

@@ -6,6 +6,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::{Kind, Launch, Refusal, Replication, Settings, UnsafeAct};
 
+const SAVE_PERIOD: SignedDuration = SignedDuration::from_mins(5);
+
 /// The numbers are those on the wire.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum State {
@@ -23,6 +25,10 @@ pub(crate) struct Store {
     pub started: Timestamp,
     /// The epoch until the first, so a new store is `Down` for a moment, as in PD.
     pub heartbeat: Timestamp,
+    /// The heartbeat that PD last wrote down, and all that its next leader will know of.
+    saved_heartbeat: Timestamp,
+    /// Whether it has sent a heartbeat since it started.
+    rejoined: bool,
     pub leaders: u32,
     pub regions: u32,
 }
@@ -40,7 +46,7 @@ impl Store {
 
     /// A store that has started takes a moment to rejoin its regions.
     pub fn serves(&self) -> bool {
-        self.running && self.heartbeat > self.started
+        self.running && self.rejoined
     }
 
     fn votes(&self) -> bool {
@@ -66,6 +72,7 @@ pub(crate) struct Stores {
     /// The stores in the evict-leader scheduler, which exists only while there are some.
     pub evicting: BTreeSet<u64>,
     pub replication: Replication,
+    leader_since: Timestamp,
 }
 
 impl Stores {
@@ -101,7 +108,7 @@ impl Stores {
         let store = self.by_id(id).filter(|store| store.state != State::Tombstone);
         let store = store.ok_or_else(|| Refusal::Fatal("store is tombstone".into()))?;
         store.labels.extend(launch.labels.clone());
-        (store.launch, store.running, store.started) = (launch.clone(), true, now);
+        (store.launch, store.running, store.started, store.rejoined) = (launch.clone(), true, now, false);
         Ok(())
     }
 
@@ -120,6 +127,8 @@ impl Stores {
             running: false,
             started: Timestamp::UNIX_EPOCH,
             heartbeat: Timestamp::UNIX_EPOCH,
+            saved_heartbeat: Timestamp::UNIX_EPOCH,
+            rejoined: false,
             leaders: if first { settings.regions } else { 0 },
             regions: if first || columnar { settings.regions } else { 0 },
         });
@@ -180,16 +189,28 @@ impl Stores {
         let period = settings.heartbeat.as_nanos().max(1) as i128;
         for store in self.all.iter_mut().filter(|store| store.running && store.state != State::Tombstone) {
             let uptime = now.duration_since(store.started).as_nanos();
-            if uptime >= period {
-                store.heartbeat = now - SignedDuration::from_nanos((uptime % period) as i64);
+            let latest = now - SignedDuration::from_nanos((uptime % period) as i64);
+            if uptime >= period && latest > self.leader_since {
+                (store.heartbeat, store.rejoined) = (latest, true);
+                if latest > store.saved_heartbeat + SAVE_PERIOD {
+                    store.saved_heartbeat = latest;
+                }
             }
+        }
+    }
+
+    /// Healthy stores may look `Disconnected` to a new leader of PD, until it hears from them.
+    pub fn greet_new_leader(&mut self, now: Timestamp) {
+        self.leader_since = now;
+        for store in &mut self.all {
+            store.heartbeat = store.saved_heartbeat;
         }
     }
 
     /// When time alone will next give PD something to do.
     pub fn next_deadline(&self, settings: &Settings, now: Timestamp) -> Option<Timestamp> {
         let deadline = |store: &Store| match store.running {
-            true => store.started + settings.heartbeat,
+            true => store.started.max(self.leader_since) + settings.heartbeat,
             false => store.heartbeat + settings.down_after,
         };
         self.all.iter().map(deadline).filter(|deadline| *deadline >= now).min()
@@ -237,7 +258,9 @@ impl Stores {
         let copies: u32 = self.all.iter().filter(|store| store.votes()).map(|store| store.regions).sum();
         if copies >= settings.regions * self.replication.max_replicas {
             let can_give = |store: &Store| store.votes() && store.regions > store.leaders;
-            let leaving = |store: &Store| matches!(store.state_name(settings, now), "Offline" | "Down");
+            let leaving = |store: &Store| {
+                store.state == State::Offline || (!store.running && store.state_name(settings, now) == "Down")
+            };
             let crowded = |store: &Store| store.serves() && store.regions > self.all[to].regions + 1;
             let from = self
                 .most(|store| can_give(store) && leaving(store), |store| store.regions)

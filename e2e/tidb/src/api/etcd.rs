@@ -20,12 +20,13 @@ struct Range {
 }
 
 impl Cluster {
-    pub(super) fn answer_etcd(&mut self, call: &Call) -> Answer {
+    pub(super) fn answer_etcd(&mut self, pod: &str, call: &Call) -> Answer {
         let ("POST", ["v3", "kv", verb @ ("range" | "deleterange")]) = (call.method, call.path) else {
             return Err(Reply::no_route());
         };
-        if !self.members.have_quorum() {
-            let cause = "etcdserver: request timed out";
+        let removed = self.members.on_disk(&self.servers[pod].launch.disk).is_none();
+        if removed || !self.members.have_quorum() {
+            let cause = if removed { "etcdserver: server stopped" } else { "etcdserver: request timed out" };
             return Err(Reply::json(503, json!({"error": cause, "code": 14, "message": cause})));
         }
         let range: Range = call.json()?;

@@ -83,8 +83,8 @@ impl Cluster {
         let path: Vec<_> = path.trim_matches('/').split('/').collect();
         let call = Call { method: request.method, path: &path, query, body: request.body, now };
         let answer = match kind {
-            Kind::Pd if path[0] == "v3" => self.answer_etcd(&call),
-            Kind::Pd => self.answer_pd(&call),
+            Kind::Pd if path[0] == "v3" => self.answer_etcd(&pod, &call),
+            Kind::Pd => self.answer_pd(&pod, &call),
             Kind::Tso | Kind::Scheduling => self.answer_microservice(kind, &call),
             Kind::TiKv | Kind::TiFlash => self.answer_store(&pod, &call),
             Kind::TiDb => self.answer_tidb(&pod, &call),

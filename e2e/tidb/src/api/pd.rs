@@ -3,14 +3,15 @@
 use serde_json::{Map, Value, json};
 
 use super::{Answer, Call, Reply};
-use crate::launch::pod_of;
 use crate::members::Member;
 use crate::{Cluster, Kind};
 
 impl Cluster {
-    pub(super) fn answer_pd(&mut self, call: &Call) -> Answer {
+    pub(super) fn answer_pd(&mut self, pod: &str, call: &Call) -> Answer {
         if call.path == ["pd", "api", "v2", "ready"] {
-            return Ok(Reply::text(if self.members.have_quorum() { 200 } else { 500 }, ""));
+            let followed =
+                self.members.on_disk(&self.servers[pod].launch.disk).is_none_or(|member| member.followed);
+            return Ok(Reply::text(if followed || self.stores.are_bootstrapped() { 200 } else { 500 }, ""));
         }
         // Followers pass everything else on to the leader.
         let no_leader = || Reply::text(503, "[PD:apiutil:ErrRedirectNoLeader]redirect finds no leader\n");
@@ -72,12 +73,8 @@ impl Cluster {
     }
 
     fn remove_member(&mut self, id: u64, called: &str) -> Result<Value, Reply> {
-        let (member, act) =
-            self.members.remove(id).map_err(|cause| etcd_error("ErrEtcdMemberRemove", cause))?;
+        let act = self.members.remove(id).map_err(|cause| etcd_error("ErrEtcdMemberRemove", cause))?;
         self.record.extend(act);
-        if let Some(server) = self.servers.get_mut(pod_of(&member.launch.host)) {
-            server.running = false;
-        }
         Ok(format!("removed, pd: {called}").into())
     }
 
@@ -97,7 +94,8 @@ impl Cluster {
     fn set_replication(&mut self, changes: &Map<String, Value>) -> Result<Value, Reply> {
         let mut replication = self.stores.replication.clone();
         for (key, value) in changes {
-            let wrong = || super::bad_input(format!("{key} cannot be {value}"));
+            let wrong =
+                || Reply::json(500, json!({"code": "internal", "msg": format!("{key} cannot be {value}")}));
             match key.as_str() {
                 "max-replicas" => replication.max_replicas = value.as_u64().ok_or_else(wrong)? as u32,
                 "location-labels" => {
@@ -110,6 +108,9 @@ impl Cluster {
                 }
                 _ => {}
             }
+        }
+        if !self.stores.are_bootstrapped() {
+            return Err(super::stores::not_bootstrapped(500));
         }
         self.stores.replication = replication;
         Ok("The config is updated.".into())
@@ -144,6 +145,6 @@ fn describe(Member { id, launch, .. }: &Member) -> Value {
     json!({"name": launch.name, "member_id": id, "peer_urls": [launch.url(2380)], "client_urls": [launch.url(2379)]})
 }
 
-fn health(Member { id, launch, running }: &Member) -> Value {
+fn health(Member { id, launch, running, .. }: &Member) -> Value {
     json!({"name": launch.name, "member_id": id, "client_urls": [launch.url(2379)], "health": running})
 }

@@ -107,6 +107,7 @@ impl Cluster {
 
     pub(super) fn answer_microservice(&mut self, kind: Kind, call: &Call) -> Answer {
         match (call.method, call.path) {
+            ("GET", ["status"]) => Ok(Reply::json(200, json!({}))),
             // Only TSO has a health check.
             ("GET", ["tso", "api", "v1", "health"]) if kind == Kind::Tso => {
                 match self.primaries.contains_key(&kind) {

@@ -23,9 +23,8 @@ impl Cluster {
             return Err(Reply::no_route());
         }
         if !self.stores.are_bootstrapped() {
-            let error =
-                "[PD:cluster:ErrNotBootstrapped]TiKV cluster not bootstrapped, please start TiKV first";
-            return Err(Reply::json(500, error));
+            let for_evictor = matches!(path, ["scheduler-config", ..] | ["schedulers", _]);
+            return Err(not_bootstrapped(if for_evictor { 406 } else { 500 }));
         }
         let body = match (call.method, path) {
             ("GET", ["stores"]) => self.list_stores(call)?,
@@ -163,4 +162,11 @@ impl Cluster {
         });
         json!({"store": meta, "status": status})
     }
+}
+
+pub(super) fn not_bootstrapped(status: u16) -> Reply {
+    Reply::json(
+        status,
+        "[PD:cluster:ErrNotBootstrapped]TiKV cluster not bootstrapped, please start TiKV first",
+    )
 }
