@@ -3,6 +3,7 @@
 #   docker build --build-arg CONTROLLER=machine-config-node --tag localhost/windlass-machine-config-node:0.1.0 .
 #
 # It holds the binary, the libraries it loads and CA certificates. The tests pack theirs alike (e2e/cluster/src/image.rs).
+# Called by the name tidb-discovery, tidb-cluster's binary is the discovery service.
 
 FROM rust:1.95-bookworm AS build
 ARG CONTROLLER
@@ -13,6 +14,7 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry --mount=type=cache,targe
     && cargo build --release --locked --bin "$program" \
     && install -D "target/release/$program" "/image/usr/local/bin/$program" \
     && ln -s "$program" /image/usr/local/bin/controller \
+    && if [ "$CONTROLLER" = tidb-cluster ]; then ln -s "$program" /image/usr/local/bin/tidb-discovery; fi \
     && ldd "target/release/$program" | grep -o '/[^ ]*' | xargs cp --parents --target-directory=/image \
     && cp --parents /etc/ssl/certs/ca-certificates.crt /image
 

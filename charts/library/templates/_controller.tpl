@@ -1,15 +1,23 @@
 {{/*
 A leader-elected controller: its Deployment, its PodDisruptionBudget and the rights to its two Leases.
-Takes a dict: `root`, and `upstreamLease`, the name of the replaced operator's lock.
+
+Takes a dict:
+  root               the chart's context
+  upstreamLease      the name of the replaced operator's lock
+  upstreamEndpoints  optional: true if some of its releases keep that lock in an Endpoints object
+  args               optional: the controller's own flags
 */}}
 {{- define "windlass.controller" -}}
 {{- $upstreamLease := .upstreamLease -}}
+{{- $upstreamEndpoints := .upstreamEndpoints -}}
+{{- $ownArgs := .args | default list -}}
 {{- with .root -}}
 {{- $election := .Values.leaderElection -}}
 {{- $lease := $election.leaseName | default (printf "windlass-%s" .Chart.Name) -}}
+{{- $lockNamespace := $election.upstreamNamespace | default .Release.Namespace -}}
 {{- $args := list
   (printf "--leader-elect-resource-name=%s" $lease)
-  (printf "--resourcelock-namespace=%s" $election.upstreamNamespace) -}}
+  (printf "--resourcelock-namespace=%s" $lockNamespace) -}}
 apiVersion: apps/v1
 kind: Deployment
 {{ include "windlass.metadata" . }}
@@ -30,7 +38,7 @@ spec:
           labelSelector:
             matchLabels: {{- include "windlass.selectorLabels" . | nindent 14 }}
       containers:
-        - {{ include "windlass.container" (dict "root" . "args" $args) | indent 10 | trim }}
+        - {{ include "windlass.container" (dict "root" . "args" (concat $args $ownArgs)) | indent 10 | trim }}
           {{- include "windlass.restricted" . | nindent 10 }}
           # Heap profiles pass through a temporary file.
           volumeMounts:
@@ -51,7 +59,7 @@ spec:
     matchLabels: {{- include "windlass.selectorLabels" . | nindent 6 }}
 {{- end }}
 ---
-{{ include "windlass.role" (dict "root" . "namespace" $election.upstreamNamespace "name" "leases") }}
+{{ include "windlass.role" (dict "root" . "namespace" $lockNamespace "name" "leases") }}
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     resourceNames: [{{ $lease | quote }}, {{ $upstreamLease | quote }}]
@@ -60,5 +68,14 @@ spec:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [create]
+  {{- if $upstreamEndpoints }}
+  - apiGroups: [""]
+    resources: [endpoints]
+    resourceNames: [{{ $upstreamLease | quote }}]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [""]
+    resources: [endpoints]
+    verbs: [create]
+  {{- end }}
 {{- end -}}
 {{- end }}

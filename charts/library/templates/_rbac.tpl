@@ -3,15 +3,24 @@ A ServiceAccount bound to a ClusterRole. It may report Events on cluster-scoped 
 The output ends inside the role's `rules`, so a chart lists its own right after it.
 */}}
 {{- define "windlass.rbac" -}}
-apiVersion: v1
-kind: ServiceAccount
-{{ include "windlass.metadata" . }}
+{{ include "windlass.serviceAccount" . }}
 ---
 {{ include "windlass.role" (dict "root" . "namespace" "default" "name" "events") }}
   - apiGroups: [events.k8s.io]
     resources: [events]
     verbs: [create]
 ---
+{{ include "windlass.clusterRole" . }}
+{{- end }}
+
+{{- define "windlass.serviceAccount" -}}
+apiVersion: v1
+kind: ServiceAccount
+{{ include "windlass.metadata" . }}
+{{- end }}
+
+{{/* The ClusterRole of the ServiceAccount. The output ends inside the role's `rules`. */}}
+{{- define "windlass.clusterRole" -}}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:

@@ -1,0 +1,10 @@
+apiVersion: v2
+name: tidb-cluster
+description: Runs TiDB clusters from TidbCluster objects
+version: 0.1.0
+appVersion: 0.1.0
+kubeVersion: ">=1.30.0-0"
+dependencies:
+  - name: library
+    version: 0.1.0
+    repository: file://../library
