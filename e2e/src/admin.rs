@@ -20,9 +20,11 @@ const PATIENCE: Duration = Duration::from_secs(90);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Budget,
+    Claim,
     ConfigMap,
     Crd,
     DaemonSet,
+    Deployment,
     Endpoints,
     Event,
     Lease,
@@ -31,6 +33,16 @@ pub enum Kind {
     Node,
     Pod,
     Pool,
+    Revision,
+    Role,
+    RoleBinding,
+    Secret,
+    Service,
+    ServiceAccount,
+    StatefulSet,
+    StorageClass,
+    TidbCluster,
+    Volume,
 }
 
 impl Kind {
@@ -38,9 +50,11 @@ impl Kind {
         const MACHINES: &str = "machineconfiguration.openshift.io";
         let (group, kind) = match self {
             Self::Budget => ("policy", "PodDisruptionBudget"),
+            Self::Claim => ("", "PersistentVolumeClaim"),
             Self::ConfigMap => ("", "ConfigMap"),
             Self::Crd => ("apiextensions.k8s.io", "CustomResourceDefinition"),
             Self::DaemonSet => ("apps", "DaemonSet"),
+            Self::Deployment => ("apps", "Deployment"),
             Self::Endpoints => ("", "Endpoints"),
             Self::Event => ("", "Event"),
             Self::Lease => ("coordination.k8s.io", "Lease"),
@@ -49,12 +63,32 @@ impl Kind {
             Self::Node => ("", "Node"),
             Self::Pod => ("", "Pod"),
             Self::Pool => (MACHINES, "MachineConfigPool"),
+            Self::Revision => ("apps", "ControllerRevision"),
+            Self::Role => ("rbac.authorization.k8s.io", "Role"),
+            Self::RoleBinding => ("rbac.authorization.k8s.io", "RoleBinding"),
+            Self::Secret => ("", "Secret"),
+            Self::Service => ("", "Service"),
+            Self::ServiceAccount => ("", "ServiceAccount"),
+            Self::StatefulSet => ("apps", "StatefulSet"),
+            Self::StorageClass => ("storage.k8s.io", "StorageClass"),
+            Self::TidbCluster => ("pingcap.com", "TidbCluster"),
+            Self::Volume => ("", "PersistentVolume"),
         };
-        ApiResource::from_gvk(&GroupVersionKind::gvk(group, "v1", kind))
+        let version = if self == Self::TidbCluster { "v1alpha1" } else { "v1" };
+        ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, kind))
     }
 
     fn is_namespaced(self) -> bool {
-        !matches!(self, Self::Crd | Self::MachineConfig | Self::Namespace | Self::Node | Self::Pool)
+        !matches!(
+            self,
+            Self::Crd
+                | Self::MachineConfig
+                | Self::Namespace
+                | Self::Node
+                | Self::Pool
+                | Self::StorageClass
+                | Self::Volume
+        )
     }
 }
 
@@ -79,10 +113,19 @@ impl Admin {
         Ok(Self { client: config.try_into()?, namespace: namespace.into() })
     }
 
+    pub fn in_namespace(&self, namespace: &str) -> Self {
+        Self { client: self.client.clone(), namespace: namespace.into() }
+    }
+
+    /// Over all namespaces.
+    pub fn everywhere(&self, kind: Kind) -> Api<DynamicObject> {
+        Api::all_with(self.client.clone(), &kind.resource())
+    }
+
     pub fn api(&self, kind: Kind) -> Api<DynamicObject> {
         match kind.is_namespaced() {
             true => Api::namespaced_with(self.client.clone(), &self.namespace, &kind.resource()),
-            false => Api::all_with(self.client.clone(), &kind.resource()),
+            false => self.everywhere(kind),
         }
     }
 
@@ -168,7 +211,7 @@ impl Admin {
 
     /// Waits for an Event about the object called `name`, and returns its message.
     pub async fn event(&self, name: &str, reason: &str) -> String {
-        let events = Api::<DynamicObject>::all_with(self.client.clone(), &Kind::Event.resource());
+        let events = self.everywhere(Kind::Event);
         let params = ListParams::default().fields(&format!("involvedObject.name={name},reason={reason}"));
         eventually(&format!("an Event {reason} about {name}"), async || {
             let found = must(events.list(&params).await, "list", Kind::Event, name);

@@ -19,13 +19,9 @@ pub fn binary(name: &str) -> PathBuf {
     found.unwrap_or_else(|| panic!("windlass-{name} is not built; run these tests with `cargo xtask test`"))
 }
 
-pub fn install_crds(kubeconfig: &Path) -> anyhow::Result<()> {
-    Command::new(binary("machine-config-render"))
-        .arg("install")
-        .arg("--kubeconfig")
-        .arg(kubeconfig)
-        .read()
-        .map(drop)
+/// Installs the CRDs that `windlass-<program>` needs.
+pub fn install_crds(program: &str, kubeconfig: &Path) -> anyhow::Result<()> {
+    Command::new(binary(program)).arg("install").arg("--kubeconfig").arg(kubeconfig).read().map(drop)
 }
 
 /// Killed when dropped. Its log is shown if a test is failing.
@@ -81,16 +77,8 @@ impl Running {
         let line = self.logged(&format!("serving {what}")).await;
         let address =
             line.rsplit("address").next().unwrap_or_default().trim_matches(|c: char| !c.is_ascii_digit());
-        let exchange = async {
-            let mut config = kube::Config::new(format!("http://{address}").parse()?);
-            config.default_retry = false;
-            let client = kube::Client::try_from(config)?;
-            let request =
-                http::Request::builder().method(method).uri(path).body(body.as_bytes().to_vec().into())?;
-            let response = client.send(request).await?;
-            anyhow::Ok((response.status().as_u16(), response.into_body().collect_bytes().await?.to_vec()))
-        };
-        exchange.await.unwrap_or_else(|error| panic!("{method} {path} on {address}: {error:#}"))
+        let answer = exchange(address, method, path, body).await;
+        answer.unwrap_or_else(|error| panic!("{method} {path} on {address}: {error:#}"))
     }
 
     pub async fn metrics(&self) -> String {
@@ -128,7 +116,17 @@ impl Running {
     }
 }
 
-fn sum(metrics: &str, prefix: &str) -> f64 {
+/// Sends one plain HTTP request, and returns the status and the body of the answer.
+pub async fn exchange(address: &str, method: &str, path: &str, body: &str) -> anyhow::Result<(u16, Vec<u8>)> {
+    let mut config = kube::Config::new(format!("http://{address}").parse()?);
+    config.default_retry = false;
+    let request = http::Request::builder().method(method).uri(path).body(body.as_bytes().to_vec().into())?;
+    let response = kube::Client::try_from(config)?.send(request).await?;
+    Ok((response.status().as_u16(), response.into_body().collect_bytes().await?.to_vec()))
+}
+
+/// The sum of the series whose line starts with `prefix`.
+pub fn sum(metrics: &str, prefix: &str) -> f64 {
     let lines = metrics.lines().filter(|line| line.starts_with(prefix));
     lines.filter_map(|line| line.rsplit(' ').next()?.parse::<f64>().ok()).sum()
 }

@@ -9,9 +9,10 @@ pub mod objects;
 mod proxy;
 mod sandbox;
 mod simulated_nodes;
+pub mod tidb;
 
 pub use admin::{Admin, Kind, eventually};
-pub use binary::{Running, binary, install_crds};
+pub use binary::{Running, binary, exchange, install_crds, sum};
 pub use proxy::{Fault, Proxy, Seen};
 pub use sandbox::{Controller, Sandbox};
 pub use simulated_nodes::SimulatedNodes;

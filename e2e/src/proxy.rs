@@ -1,6 +1,6 @@
 //! Sits between a controller and the real API server, records its writes, and injects faults.
 //!
-//! It also narrows lists of nodes, pools and workloads to one sandbox, so that tests can share a server.
+//! It also narrows cluster-wide lists of nodes, pools, volumes and workloads to one sandbox, so that tests can share a server.
 
 use std::sync::{
     Arc,
@@ -14,7 +14,7 @@ use axum::{
 };
 use bytes::Bytes;
 use futures::StreamExt;
-use http::{StatusCode, header};
+use http::{Method, StatusCode, header};
 use http_body_util::BodyExt;
 use parking_lot::Mutex;
 use serde_json::json;
@@ -22,13 +22,14 @@ use tokio::{sync::watch, task::JoinSet};
 
 use crate::eventually;
 
-const NARROWED: [&str; 5] =
-    ["/nodes", "/machineconfigpools", "/pods", "/poddisruptionbudgets", "/daemonsets"];
+const NARROWED: [&str; 6] =
+    ["/nodes", "/machineconfigpools", "/persistentvolumes", "/pods", "/poddisruptionbudgets", "/daemonsets"];
 
 /// A request, as a fault rule sees it.
 #[derive(Clone, Debug)]
 pub struct Seen {
     pub method: String,
+    /// For a call to a server other than the API's, this starts with the host.
     pub path: String,
     pub is_watch: bool,
     /// Counts from 1 over the writes, leaving out Leases and Events.
@@ -37,7 +38,8 @@ pub struct Seen {
 
 impl Seen {
     pub fn is_lease(&self) -> bool {
-        self.path.contains("/leases")
+        // The older form of a lock is an Endpoints object.
+        self.path.contains("/leases") || self.path.contains("/endpoints")
     }
 }
 
@@ -62,7 +64,7 @@ struct Watches {
     generation: u32,
 }
 
-struct Shared {
+pub(crate) struct Shared {
     server: kube::Client,
     selector: String,
     rule: Mutex<Option<Rule>>,
@@ -75,8 +77,8 @@ struct Shared {
 
 pub struct Proxy {
     pub url: String,
-    shared: Arc<Shared>,
-    _server: JoinSet<std::io::Result<()>>,
+    pub(crate) shared: Arc<Shared>,
+    pub(crate) tasks: JoinSet<std::io::Result<()>>,
 }
 
 impl Proxy {
@@ -94,8 +96,8 @@ impl Proxy {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
         let url = format!("http://{}", listener.local_addr()?);
         let routes = axum::Router::new().fallback(handle).with_state(shared.clone());
-        let server = JoinSet::from_iter([axum::serve(listener, routes).into_future()]);
-        Ok(Self { url, shared, _server: server })
+        let tasks = JoinSet::from_iter([axum::serve(listener, routes).into_future()]);
+        Ok(Self { url, shared, tasks })
     }
 
     /// Decides the fate of every request from now on.
@@ -191,11 +193,10 @@ fn refusal(code: u16) -> anyhow::Result<Response> {
 }
 
 impl Shared {
-    fn see(&self, parts: &http::request::Parts) -> Seen {
-        let is_watch = parts.uri.query().is_some_and(|query| query.contains("watch=true"));
-        let mut seen =
-            Seen { method: parts.method.to_string(), path: parts.uri.path().into(), is_watch, write: None };
-        if seen.method != "GET" {
+    /// Counts the request if it `changes` something.
+    pub fn see(&self, method: &Method, path: String, changes: bool) -> Seen {
+        let mut seen = Seen { method: method.to_string(), path, is_watch: false, write: None };
+        if changes {
             let mut changes = self.changes.lock();
             if !seen.is_lease() && !seen.path.ends_with("/events") {
                 seen.write = Some(1 + changes.iter().filter(|earlier| earlier.write.is_some()).count());
@@ -205,9 +206,14 @@ impl Shared {
         seen
     }
 
-    async fn exchange(&self, mut parts: http::request::Parts, body: Bytes) -> anyhow::Result<Response> {
-        let (seen, mut healed) = (self.see(&parts), self.heals.subscribe());
-        let fault = self.rule.lock().as_mut().map_or(Fault::None, |rule| rule(&seen));
+    /// Lets `effect` happen, or not, as the rule says.
+    pub async fn subject_to_faults(
+        &self,
+        seen: &Seen,
+        effect: impl Future<Output = anyhow::Result<Response>>,
+    ) -> anyhow::Result<Response> {
+        let mut healed = self.heals.subscribe();
+        let fault = self.rule.lock().as_mut().map_or(Fault::None, |rule| rule(seen));
         let mut hold = async || {
             self.held.fetch_add(1, Ordering::SeqCst);
             healed.changed().await
@@ -217,19 +223,32 @@ impl Shared {
             Fault::Hold => hold().await?,
             _ => {}
         }
-        if seen.method == "GET" && NARROWED.iter().any(|resource| seen.path.ends_with(resource)) {
-            // Of repeated parameters the server reads the first, so the controller's own selector still counts.
-            parts.uri =
-                format!("{}&labelSelector={}", parts.uri, self.selector.replace('=', "%3D")).parse()?;
-        }
-        parts.headers.remove(header::HOST);
-        let response = self.server.send(http::Request::from_parts(parts, body.into())).await?;
+        let response = effect.await;
         match fault {
             Fault::LoseReply => return refusal(504),
             Fault::HoldReply => hold().await?,
             _ => {}
         }
-        Ok(response.map(|body| if seen.is_watch { self.tap(seen.path, body) } else { Body::new(body) }))
+        response
+    }
+
+    async fn exchange(&self, mut parts: http::request::Parts, body: Bytes) -> anyhow::Result<Response> {
+        let is_watch = parts.uri.query().is_some_and(|query| query.contains("watch=true"));
+        let is_read = parts.method == Method::GET;
+        let seen = Seen { is_watch, ..self.see(&parts.method, parts.uri.path().into(), !is_read) };
+        let is_shared = !seen.path.contains("/namespaces/");
+        if is_read && is_shared && NARROWED.iter().any(|resource| seen.path.ends_with(resource)) {
+            // Of repeated parameters the server reads the first, so the controller's own selector still counts.
+            parts.uri =
+                format!("{}&labelSelector={}", parts.uri, self.selector.replace('=', "%3D")).parse()?;
+        }
+        parts.headers.remove(header::HOST);
+        let forward = async {
+            let response = self.server.send(http::Request::from_parts(parts, body.into())).await?;
+            Ok(response
+                .map(|body| if is_watch { self.tap(seen.path.clone(), body) } else { Body::new(body) }))
+        };
+        self.subject_to_faults(&seen, forward).await
     }
 
     fn tap(&self, path: String, body: kube::client::Body) -> Body {

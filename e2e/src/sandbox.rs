@@ -31,10 +31,15 @@ pub struct Controller {
 impl Sandbox {
     pub async fn new() -> Self {
         static CRDS: Once = Once::new();
-        let kubeconfig = std::env::var_os("WINDLASS_API_KUBECONFIG").map(PathBuf::from);
+        Self::on("WINDLASS_API_KUBECONFIG", "machine-config-render", &CRDS).await
+    }
+
+    /// A sandbox on the server whose kubeconfig `variable` names, where `program` installs its CRDs `once`.
+    pub(crate) async fn on(variable: &str, program: &str, once: &Once) -> Self {
+        let kubeconfig = std::env::var_os(variable).map(PathBuf::from);
         let kubeconfig =
             kubeconfig.expect("these tests need an API server; run them with `cargo xtask test`");
-        CRDS.call_once(|| install_crds(&kubeconfig).expect("the CRDs install"));
+        once.call_once(|| install_crds(program, &kubeconfig).expect("the CRDs install"));
         let name = format!("t{:08x}", fastrand::u32(..));
         let admin = Admin::connect(&kubeconfig, &name).await.expect("the kubeconfig works");
         admin.create(Kind::Namespace, json!({"metadata": {"name": name}})).await;

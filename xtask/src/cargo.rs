@@ -57,10 +57,13 @@ pub fn build(names: &[&str]) -> Result<PathBuf> {
 
 /// Builds the benchmark and the controllers it measures, which it finds beside itself, and runs it.
 pub fn bench(args: &[OsString]) -> Result<()> {
-    let names = ["bench", "machine-config-render", "machine-config-node", "machine-config-drain"];
+    let names: &[&str] = match args.first().is_some_and(|subject| subject == "tidb") {
+        true => &["bench", "tidb-cluster"],
+        false => &["bench", "machine-config-render", "machine-config-node", "machine-config-drain"],
+    };
     command()
         .args(["build", "--locked", "--workspace", "--release"])
-        .args(names.map(|name| format!("--bin=windlass-{name}")))
+        .args(names.iter().map(|name| format!("--bin=windlass-{name}")))
         .show()?;
     Command::new(target()?.join("release/windlass-bench")).args(args).show()
 }

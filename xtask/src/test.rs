@@ -21,6 +21,9 @@ pub struct Options {
     /// The cluster's name [default: windlass-test, or with --reuse windlass]
     #[arg(long, env = "WINDLASS_CLUSTER")]
     name: Option<String>,
+    /// Where the nodes pull TiDB's real images from, such as docker.io/pingcap [default: run the stand-in]
+    #[arg(long, env = "WINDLASS_TIDB_IMAGES", value_name = "PREFIX")]
+    tidb_images: Option<String>,
     /// Run only tests whose names contain one of these
     filters: Vec<String>,
     /// Passed to the test binaries, such as --nocapture
@@ -65,12 +68,15 @@ fn build(test: &str) -> Result<()> {
 
 fn api_tier(options: &Options) -> Result<()> {
     let control_plane = ControlPlane::start()?;
+    // Apart from the first, where tests write the status of budgets and make up owners.
+    let for_workloads = ControlPlane::for_workloads()?;
     let mut tests = options.cargo_test(&["--test=api"]);
+    tests.env("WINDLASS_WORKLOADS_KUBECONFIG", for_workloads.kubeconfig());
     // These tests mostly wait, so more of them than there are cores can run at once.
     tests.env("RUST_TEST_THREADS", "4");
     tests.env("WINDLASS_API_KUBECONFIG", control_plane.kubeconfig()).show().inspect_err(|_| {
         if !wait::interrupted() {
-            eprintln!("{}", control_plane.logs());
+            eprintln!("{}{}", control_plane.logs(), for_workloads.logs());
         }
     })
 }
@@ -81,10 +87,14 @@ fn nodes_tier(options: &Options, binaries: &Path) -> Result<()> {
     let default_name = if options.reuse { crate::DEFAULT_CLUSTER } else { "windlass-test" };
     let name = options.name.as_deref().unwrap_or(default_name);
     let cluster = if options.reuse { cluster::find(name)? } else { Cluster::up(name)? };
-    install::load_images(&cluster, binaries)?;
+    install::load_images(&cluster, binaries, &[&install::MACHINE_CONFIG[..], &install::TIDB].concat())?;
 
     let mut tests = options.cargo_test(&["--test=nodes"]);
     tests.env("WINDLASS_CLUSTER", name).env("WINDLASS_CHARTS", packages.path());
+    tests.env("WINDLASS_BINARIES", binaries);
+    if let Some(repository) = &options.tidb_images {
+        tests.env("WINDLASS_TIDB_IMAGES", repository);
+    }
     // The tests take turns on the cluster anyway. One thread also gives them a fixed order.
     tests.env("RUST_TEST_THREADS", "1").show().inspect_err(|_| install::report_failure(&cluster))
 }

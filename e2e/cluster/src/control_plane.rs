@@ -17,8 +17,10 @@ use crate::wait;
 
 /// A real etcd and kube-apiserver on free loopback ports. Needs no root, and stops when dropped.
 ///
-/// RBAC is on. No controller manager runs, so nothing collects garbage, and pods need no ServiceAccount.
+/// RBAC is on, and pods need no ServiceAccount. Unless it is started [`for_workloads`](Self::for_workloads),
+/// no controller manager runs, so nothing collects garbage.
 pub struct ControlPlane {
+    controller_manager: Option<Daemon>,
     server: ApiServer,
     _folder: Scratch,
 }
@@ -33,7 +35,19 @@ impl ControlPlane {
         let programs = Programs::fetch()?;
         let folder = Scratch::create()?;
         let server = ApiServer::on_loopback(&programs, &folder.0, flags, false)?;
-        Ok(Self { server, _folder: folder })
+        Ok(Self { controller_manager: None, server, _folder: folder })
+    }
+
+    /// Starts one with the real kube-controller-manager, for StatefulSets, disruption budgets, garbage
+    /// collection and the protection of volumes in use. There is still no scheduler and no kubelet.
+    pub fn for_workloads() -> Result<Self> {
+        // Nothing here would lift the taint that a new node gets.
+        let mut plane = Self::start_with(&["--disable-admission-plugins=TaintNodesByCondition"])?;
+        let mut command = Programs::fetch()?.command("kube-controller-manager");
+        command.arg("--kubeconfig").arg(plane.kubeconfig()).args(CONTROLLER_MANAGER_FLAGS);
+        plane.controller_manager =
+            Some(launch("kube-controller-manager", &mut command, &plane.server.folder)?);
+        Ok(plane)
     }
 
     /// Starts one that outlives this process, until [`stop_kept`](Self::stop_kept). Returns its kubeconfig.
@@ -57,9 +71,17 @@ impl ControlPlane {
         &self.server.kubeconfig
     }
 
-    /// The ends of both programs' logs.
+    /// Where etcd takes clients.
+    pub fn etcd(&self) -> SocketAddr {
+        self.server.etcd
+    }
+
+    /// The ends of the programs' logs.
     pub fn logs(&self) -> String {
-        logs(&self.server.folder)
+        let folder = &self.server.folder;
+        let more =
+            self.controller_manager.as_ref().map(|_| tail(&folder.join("kube-controller-manager.log"), 10));
+        logs(folder) + &more.unwrap_or_default()
     }
 }
 
@@ -72,9 +94,18 @@ fn logs(folder: &Path) -> String {
     tail(&folder.join("etcd.log"), 10) + &tail(&folder.join("kube-apiserver.log"), 20)
 }
 
+/// Starts a program with its log in `folder`, and a record there by which [`remove`] finds it.
+fn launch(name: &str, command: &mut Command, folder: &Path) -> Result<Daemon> {
+    let daemon = Daemon::start(command, &folder.join(format!("{name}.log")))?;
+    if let Some(process) = Process::find(daemon.0.id()) {
+        process.record(&folder.join(format!("{name}.pid")))?;
+    }
+    Ok(daemon)
+}
+
 /// Stops the programs recorded in `folder` and deletes it.
 fn remove(folder: &Path) -> Result<()> {
-    for record in ["kube-apiserver.pid", "etcd.pid"] {
+    for record in ["kube-controller-manager.pid", "kube-apiserver.pid", "etcd.pid"] {
         Process::recorded(&folder.join(record)).map_or(Ok(()), Process::kill)?;
     }
     if folder.exists() {
@@ -115,6 +146,7 @@ pub(crate) struct ApiServer {
     folder: PathBuf,
     pub kubeconfig: PathBuf,
     pub address: SocketAddr,
+    etcd: SocketAddr,
     daemons: [Daemon; 2],
 }
 
@@ -126,11 +158,7 @@ impl ApiServer {
             if detach {
                 command.process_group(0);
             }
-            let daemon = Daemon::start(command, &folder.join(format!("{name}.log")))?;
-            if let Some(process) = Process::find(daemon.0.id()) {
-                process.record(&folder.join(format!("{name}.pid")))?;
-            }
-            Ok(daemon)
+            launch(name, command, folder)
         })
     }
 
@@ -164,8 +192,8 @@ impl ApiServer {
         let etcd = launch("etcd", etcd.current_dir(folder))?;
         let daemons = [launch("kube-apiserver", apiserver.current_dir(folder))?, etcd];
         let address = SocketAddr::from((address, port));
-        let mut server =
-            Self { folder: folder.to_owned(), kubeconfig: folder.join("kubeconfig"), address, daemons };
+        let (kubeconfig, etcd) = (folder.join("kubeconfig"), (Ipv4Addr::LOCALHOST, client_port).into());
+        let mut server = Self { folder: folder.to_owned(), kubeconfig, address, etcd, daemons };
         server.await_ready(programs, &format!("https://{address}"), &token)?;
         Ok(server)
     }
@@ -212,6 +240,14 @@ const APISERVER_FLAGS: [&str; 10] = [
     "--kubelet-preferred-address-types=InternalIP",
     // Both need progress reports that this etcd cannot give. Clients fall back from streaming lists to plain ones.
     "--feature-gates=WatchList=false,SizeBasedListCostEstimate=false",
+];
+
+const CONTROLLER_MANAGER_FLAGS: [&str; 5] = [
+    "--controllers=statefulset,disruption,garbagecollector,pvc-protection,pv-protection",
+    "--leader-elect=false",
+    "--secure-port=0",
+    "--kube-api-qps=1000",
+    "--kube-api-burst=2000",
 ];
 
 fn free_ports() -> Result<[u16; 3]> {

@@ -8,6 +8,7 @@ use windlass_e2e::{Kind, objects};
 use windlass_machine_config_protocol::annotation::{DESIRED_DRAIN, LAST_APPLIED_DRAIN};
 
 use crate::{
+    cost,
     fleet::{BUDGET, Fleet, POOL, node_name},
     operator::{CONTROLLERS, Operator, start_controller},
 };
@@ -64,10 +65,10 @@ async fn have_work_done(fleet: &Fleet, controller: &str, round: u32) {
 
 /// Counts from before the controllers start, so that a restart's writes would show too.
 pub async fn count_settled_writes(fleet: &Fleet) -> anyhow::Result<()> {
-    let before = fleet.writes().await?;
+    let before = cost::writes(&fleet.admin).await?;
     let _controllers = Operator::Windlass.start(fleet.kubeconfig()).await;
     tokio::time::sleep(QUIET_TIME).await;
-    let writes = fleet.writes_since(&before).await?;
+    let writes = cost::writes_since(&fleet.admin, &before).await?;
     println!("\nWrites over a restart and {QUIET_TIME:?} with {} settled nodes: {writes:?}", fleet.nodes);
     ensure!(
         writes.keys().all(|resource| resource == "leases"),

@@ -1,6 +1,6 @@
 //! A fresh API server with one settled pool of simulated nodes.
 
-use std::{collections::BTreeMap, path::Path};
+use std::path::Path;
 
 use futures::StreamExt;
 use k8s_openapi::DeepMerge;
@@ -46,33 +46,6 @@ impl Fleet {
 
     pub fn kubeconfig(&self) -> &Path {
         self.server.kubeconfig()
-    }
-
-    /// The API server's own count of the writes it has been asked for, by resource.
-    pub async fn writes(&self) -> anyhow::Result<BTreeMap<String, u64>> {
-        let metrics =
-            self.admin.client.request_text(http::Request::get("/metrics").body(Vec::new())?).await?;
-        let mut writes = BTreeMap::new();
-        for line in metrics.lines().filter(|line| line.starts_with("apiserver_request_total{")) {
-            let label = |name: &str| line.split_once(&format!(",{name}=\""))?.1.split('"').next();
-            if let (Some("POST" | "PUT" | "PATCH" | "APPLY" | "DELETE"), Some(resource)) =
-                (label("verb"), label("resource"))
-            {
-                *writes.entry(resource.to_owned()).or_default() +=
-                    line.rsplit(' ').next().unwrap_or_default().parse::<u64>()?;
-            }
-        }
-        Ok(writes)
-    }
-
-    pub async fn writes_since(
-        &self,
-        before: &BTreeMap<String, u64>,
-    ) -> anyhow::Result<BTreeMap<String, u64>> {
-        let mut writes = self.writes().await?;
-        writes.iter_mut().for_each(|(resource, count)| *count -= before.get(resource).unwrap_or(&0));
-        writes.retain(|_, count| *count > 0);
-        Ok(writes)
     }
 }
 

@@ -1,20 +1,24 @@
 //! The benchmarks behind `docs/performance.md`. Each runs the real binaries, with default settings, against
 //! an API server of its own. `cargo xtask bench` builds and runs it.
 
+mod cost;
 mod failover;
 mod fleet;
 mod operator;
 mod rollout;
+mod tidb;
 
 use std::path::PathBuf;
 
-use clap::{Parser, ValueEnum};
+use clap::{Parser, Subcommand, ValueEnum};
 
 use crate::{fleet::Fleet, operator::Operator};
 
 #[derive(Parser)]
-#[command(about = "Measures the machine config controllers")]
+#[command(about = "Measures the machine config controllers", args_conflicts_with_subcommands = true)]
 struct Args {
+    #[command(subcommand)]
+    other: Option<Other>,
     /// Run only these
     #[arg(long, value_delimiter = ',', default_value = "rollout,scale,failover")]
     only: Vec<Part>,
@@ -27,6 +31,12 @@ struct Args {
     /// A folder with what the peer needs: crds/, peer-setup/objects.yaml and peer-setup/featuregate-status.json
     #[arg(long, value_name = "FOLDER", default_value = "../shared/upstream/machine-config")]
     peer_manifests: PathBuf,
+}
+
+#[derive(Subcommand)]
+enum Other {
+    /// Measure the tidb-cluster controller instead
+    Tidb(tidb::Args),
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -44,6 +54,9 @@ const NODES: usize = 100;
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
     let args = Args::parse();
+    if let Some(Other::Tidb(args)) = args.other {
+        return tidb::run(args).await;
+    }
     let peer = args.peer.map(|binary| Operator::peer(binary, args.peer_manifests)).transpose()?;
     if args.only.iter().any(|part| *part != Part::Failover) {
         rollout::print_heading();

@@ -1,11 +1,11 @@
-//! The two sides of a comparison, and what their processes cost.
+//! The two sides of the comparison of machine config operators.
 
 use std::{
     path::{Path, PathBuf},
     process::Command,
 };
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use windlass_cluster::{Programs, process::Run};
 use windlass_e2e::{Running, binary, install_crds};
 
@@ -41,7 +41,7 @@ impl Operator {
     }
 
     pub fn install(&self, kubeconfig: &Path) -> anyhow::Result<()> {
-        let Self::Peer { manifests, .. } = self else { return install_crds(kubeconfig) };
+        let Self::Peer { manifests, .. } = self else { return install_crds(CONTROLLERS[0], kubeconfig) };
         let programs = Programs::fetch()?;
         for arguments in [
             "create -f crds",
@@ -76,24 +76,5 @@ impl Operator {
         );
         peer.logged("Starting MachineConfigController-DrainController").await;
         vec![peer]
-    }
-}
-
-/// Summed over processes, each over its whole life.
-pub struct Usage {
-    pub peak_mib: f64,
-    pub cpu_seconds: f64,
-}
-
-impl Usage {
-    pub fn of(processes: &[Running]) -> anyhow::Result<Self> {
-        let mut usage = Self { peak_mib: 0.0, cpu_seconds: 0.0 };
-        for process in processes {
-            let process = procfs::process::Process::new(process.id().try_into()?)?;
-            let stat = process.stat()?;
-            usage.peak_mib += process.status()?.vmhwm.context("the process has ended")? as f64 / 1024.0;
-            usage.cpu_seconds += (stat.utime + stat.stime) as f64 / procfs::ticks_per_second() as f64;
-        }
-        Ok(usage)
     }
 }

@@ -6,8 +6,9 @@ use anyhow::ensure;
 use windlass_e2e::{Kind, SimulatedNodes, objects};
 
 use crate::{
+    cost::{self, Usage},
     fleet::{BUDGET, Fleet, POOL},
-    operator::{Operator, Usage},
+    operator::Operator,
 };
 
 pub struct Measurement {
@@ -28,7 +29,7 @@ pub async fn measure(operator: &Operator, nodes: usize) -> anyhow::Result<Measur
     let simulated = SimulatedNodes::start(admin, "").await;
     let processes = operator.start(fleet.kubeconfig()).await;
     admin.until_within(limit, Kind::Pool, POOL, |pool| objects::is_rolled_out(pool, nodes)).await;
-    let before = fleet.writes().await?;
+    let before = cost::writes(&fleet.admin).await?;
 
     let started = Instant::now();
     admin
@@ -39,7 +40,10 @@ pub async fn measure(operator: &Operator, nodes: usize) -> anyhow::Result<Measur
     let seconds = started.elapsed().as_secs_f64();
 
     let (usage, most_out) = (Usage::of(&processes)?, simulated.most_unavailable());
-    let writes = fleet.writes_since(&before).await?.into_iter().filter(|(resource, _)| resource != "leases");
+    let writes = cost::writes_since(&fleet.admin, &before)
+        .await?
+        .into_iter()
+        .filter(|(resource, _)| resource != "leases");
     println!(
         "| {} | {nodes} | {seconds:.1} s | {:.0} ms | {:.1} MiB | {:.1} s | {:.1} | {most_out} |",
         operator.name(),
