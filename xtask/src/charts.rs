@@ -17,12 +17,20 @@ pub fn default_destination() -> Result<PathBuf> {
 
 /// Packages every chart but the library into `destination`, and returns the packages.
 pub fn package(destination: &Path) -> Result<Vec<PathBuf>> {
+    package_family(destination, "")
+}
+
+/// As [`package`], for the charts whose names start with `family`.
+pub fn package_family(destination: &Path, family: &str) -> Result<Vec<PathBuf>> {
     let programs = Programs::fetch()?;
     let copy = tempfile::tempdir()?;
     Command::new("cp").arg("-R").arg(cargo::workspace().join("charts/.")).arg(copy.path()).read()?;
 
     let mut packages = Vec::new();
-    for name in dependencies_first(copy.path())?.into_iter().filter(|name| name != "library") {
+    for name in dependencies_first(copy.path())?
+        .into_iter()
+        .filter(|name| name != "library" && name.starts_with(family))
+    {
         let chart = copy.path().join(&name);
         let helm = |args: &[&str]| {
             let mut helm = programs.command("helm");

@@ -6,17 +6,20 @@ use anyhow::Result;
 use windlass_cluster::process::Run;
 use windlass_cluster::{Cluster, Image, wait};
 
-pub const CONTROLLERS: [&str; 4] =
+pub const MACHINE_CONFIG: [&str; 4] =
     ["machine-config-render", "machine-config-node", "machine-config-drain", "machine-config-agent"];
+
+pub const TIDB: [&str; 1] = ["tidb-cluster"];
 
 pub const NAMESPACE: &str = "windlass";
 
-/// Packs each controller in `binaries` under the name that its chart has by default, and loads it.
-pub fn load_images(cluster: &Cluster, binaries: &Path) -> Result<()> {
-    for controller in CONTROLLERS {
+/// Packs each of `controllers` from `binaries` under the name that its chart has by default, and loads it.
+pub fn load_images(cluster: &Cluster, binaries: &Path, controllers: &[&str]) -> Result<()> {
+    for controller in controllers {
         let program = format!("windlass-{controller}");
         let name = format!("localhost/{program}:{}", env!("CARGO_PKG_VERSION"));
-        cluster.load(&Image::of_program(&name, &binaries.join(program))?)?;
+        let aliases: &[&str] = if *controller == "tidb-cluster" { &["tidb-discovery"] } else { &[] };
+        cluster.load(&Image::of_program(&name, &binaries.join(program), aliases)?)?;
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! A cluster's life: started under a name, found again by it, and removed without a trace.
 
 use std::fs::{self, DirBuilder};
+use std::net::TcpListener;
 use std::os::unix::fs::DirBuilderExt;
 use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
@@ -22,8 +23,10 @@ pub(crate) const OWNER: &str = "owner";
 /// What differs between kind and the lab.
 pub(crate) trait Machines: Send + Sync {
     fn title(&self) -> &'static str;
-    /// Boots the nodes, writes `kubeconfig` in the cluster's folder, and returns the busybox image.
-    fn start(&self, programs: &Programs) -> Result<Image>;
+    /// Boots the nodes, and writes `kubeconfig` in the cluster's folder.
+    fn start(&self, programs: &Programs) -> Result<()>;
+    fn busybox(&self) -> Result<PathBuf>;
+    fn listen(&self) -> Result<TcpListener>;
     fn running(&self) -> bool;
     fn stop(&self) -> Result<()>;
     /// The first is the control plane's.
@@ -81,7 +84,8 @@ impl Cluster {
     }
 
     fn start(&self) -> Result<()> {
-        self.load(&self.machines.start(&self.programs)?)?;
+        self.machines.start(&self.programs)?;
+        self.load(&Image::of_busybox(&self.busybox()?)?)?;
         let kubectl = |args: &[&str]| self.kubectl().args(args).read();
         let nodes = self.machines.node_names();
         wait::retry("the cluster to be ready", Duration::from_secs(240), || {
@@ -155,6 +159,16 @@ impl Cluster {
             Some(node) => Ok(node),
             None => bail!("no node {name:?}; there are {}", self.machines.node_names().join(", ")),
         }
+    }
+
+    /// A statically linked busybox, for images that need a shell.
+    pub fn busybox(&self) -> Result<PathBuf> {
+        self.machines.busybox()
+    }
+
+    /// Listens outside the nodes, at an address that pods can reach.
+    pub fn listen(&self) -> Result<TcpListener> {
+        self.machines.listen()
     }
 
     /// Puts `image` on every node.

@@ -3,12 +3,12 @@
 use std::env::consts::ARCH;
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
-use tempfile::{NamedTempFile, tempdir};
+use tempfile::{NamedTempFile, TempDir, tempdir};
 
 use crate::process::Run;
 
@@ -19,65 +19,99 @@ impl Image {
     /// A shell and small tools, for tests' own pods.
     pub const BUSYBOX: &str = "localhost/busybox:test";
 
-    /// What the Dockerfile makes of `binary`: that program, the libraries it loads, CA certificates and no shell.
-    pub fn of_program(name: &str, binary: &Path) -> Result<Self> {
-        let root = tempdir()?;
-        let program = Path::new("/usr/local/bin").join(binary.file_name().context("the binary has no name")?);
-        copy_into(root.path(), binary, &program)?;
-        let libraries = Command::new("ldd").arg(binary).read()?;
-        for library in libraries.split_whitespace().map(Path::new).filter(|word| word.is_absolute()) {
-            copy_into(root.path(), library, library)?;
+    /// What the Dockerfile makes of `binary`: that program, also under the names `aliases`, the libraries it loads,
+    /// CA certificates and no shell.
+    pub fn of_program(name: &str, binary: &Path, aliases: &[&str]) -> Result<Self> {
+        let layer = Layer::new()?;
+        let program = layer.add_program(binary, "/usr/local/bin")?;
+        for alias in aliases {
+            layer.link(&program.with_file_name(alias), &program)?;
         }
         let certificates = Path::new("/etc/ssl/certs/ca-certificates.crt");
         if certificates.exists() {
-            copy_into(root.path(), certificates, certificates)?;
+            layer.copy(certificates, certificates)?;
         }
-        Self::pack(name, root.path(), json!({"Entrypoint": [program], "User": "65532:65532"}))
+        layer.pack(&[(name.to_owned(), json!({"Entrypoint": [program], "User": "65532:65532"}))])
     }
 
     /// [`BUSYBOX`](Self::BUSYBOX) from a static `binary`. It idles by default, so it serves as pod sandbox too.
     pub(crate) fn of_busybox(binary: &Path) -> Result<Self> {
-        let root = tempdir()?;
-        copy_into(root.path(), binary, Path::new("/bin/busybox"))?;
-        for tool in Command::new(binary).arg("--list").read()?.lines().filter(|tool| *tool != "busybox") {
-            symlink("busybox", root.path().join("bin").join(tool))?;
-        }
+        let layer = Layer::new()?;
+        layer.add_busybox(binary)?;
         let idle = ["sh", "-c", "trap exit TERM; sleep infinity & wait"];
-        Self::pack(Self::BUSYBOX, root.path(), json!({"Env": ["PATH=/bin"], "Cmd": idle}))
-    }
-
-    /// The archive that `command` prints.
-    pub(crate) fn printed_by(command: &mut Command) -> Result<Self> {
-        let archive = NamedTempFile::new()?;
-        command.stdout(archive.reopen()?).read()?;
-        Ok(Self(archive))
+        layer.pack(&[(Self::BUSYBOX.to_owned(), json!({"Env": ["PATH=/bin"], "Cmd": idle}))])
     }
 
     pub(crate) fn open(&self) -> Result<File> {
         Ok(self.0.reopen()?)
     }
+}
 
-    fn pack(name: &str, root: &Path, config: Value) -> Result<Self> {
+/// The files of an image in the making.
+pub struct Layer(TempDir);
+
+impl Layer {
+    pub fn new() -> Result<Self> {
+        Ok(Self(tempdir()?))
+    }
+
+    /// Adds `binary` to `folder`, and the libraries it loads, and returns its path in the image.
+    pub fn add_program(&self, binary: &Path, folder: &str) -> Result<PathBuf> {
+        let program = Path::new(folder).join(binary.file_name().context("the binary has no name")?);
+        self.copy(binary, &program)?;
+        let libraries = Command::new("ldd").arg(binary).read()?;
+        for library in libraries.split_whitespace().map(Path::new).filter(|word| word.is_absolute()) {
+            self.copy(library, library)?;
+        }
+        Ok(program)
+    }
+
+    /// Adds a static busybox and all its tools, in `/bin`.
+    pub fn add_busybox(&self, binary: &Path) -> Result<()> {
+        let program = Path::new("/bin/busybox");
+        self.copy(binary, program)?;
+        let tools = Command::new(binary).arg("--list").read()?;
+        let mut tools = tools.lines().filter(|tool| *tool != "busybox");
+        tools.try_for_each(|tool| self.link(&program.with_file_name(tool), program))
+    }
+
+    pub fn copy(&self, from: &Path, to: &Path) -> Result<()> {
+        fs::copy(from, self.place(to)?).map(drop).with_context(|| format!("cannot copy {}", from.display()))
+    }
+
+    pub fn link(&self, name: &Path, target: &Path) -> Result<()> {
+        Ok(symlink(target, self.place(name)?)?)
+    }
+
+    /// Makes room for a file at `path` in the image, and returns where that is now.
+    fn place(&self, path: &Path) -> Result<PathBuf> {
+        let place = self.0.path().join(path.strip_prefix("/")?);
+        fs::create_dir_all(place.parent().unwrap_or(self.0.path()))?;
+        Ok(place)
+    }
+
+    /// One archive of images that share these files, each with a name and an OCI `config` object.
+    pub fn pack(&self, images: &[(String, Value)]) -> Result<Image> {
         let parts = tempdir()?;
         let layer = parts.path().join("layer.tar");
         let readable = ["--owner=0", "--group=0", "--mode=u=rwX,go=rX"];
-        Command::new("tar").args(readable).arg("-cf").arg(&layer).arg(".").current_dir(root).read()?;
+        Command::new("tar").args(readable).arg("-cf").arg(&layer).arg(".").current_dir(&self.0).read()?;
         let sum = Command::new("sha256sum").stdin(File::open(&layer)?).read()?;
         let digest = format!("sha256:{}", sum.trim_end_matches([' ', '-', '\n']));
 
         let architecture = if ARCH == "aarch64" { "arm64" } else { "amd64" };
         let rootfs = json!({"type": "layers", "diff_ids": [digest]});
-        let config = json!({"os": "linux", "architecture": architecture, "config": config, "rootfs": rootfs});
-        let manifest = json!([{"Config": "config.json", "RepoTags": [name], "Layers": ["layer.tar"]}]);
-        fs::write(parts.path().join("config.json"), config.to_string())?;
-        fs::write(parts.path().join("manifest.json"), manifest.to_string())?;
-        Self::printed_by(Command::new("tar").args(["-cf", "-", "."]).current_dir(parts.path()))
+        let mut manifest = Vec::new();
+        for (index, (name, config)) in images.iter().enumerate() {
+            let file = format!("config-{index}.json");
+            let config =
+                json!({"os": "linux", "architecture": architecture, "config": config, "rootfs": rootfs});
+            fs::write(parts.path().join(&file), config.to_string())?;
+            manifest.push(json!({"Config": file, "RepoTags": [name], "Layers": ["layer.tar"]}));
+        }
+        fs::write(parts.path().join("manifest.json"), Value::from(manifest).to_string())?;
+        let archive = NamedTempFile::new()?;
+        Command::new("tar").args(["-cf", "-", "."]).current_dir(&parts).stdout(archive.reopen()?).read()?;
+        Ok(Image(archive))
     }
-}
-
-fn copy_into(root: &Path, from: &Path, to: &Path) -> Result<()> {
-    let to = root.join(to.strip_prefix("/")?);
-    fs::create_dir_all(to.parent().unwrap_or(root))?;
-    fs::copy(from, to).with_context(|| format!("cannot copy {}", from.display()))?;
-    Ok(())
 }

@@ -1,19 +1,20 @@
 //! Nodes as kind's containers, set up to look like the lab's.
 
 use std::fs;
+use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::Image;
 use crate::cluster::Machines;
 use crate::process::{Run, which};
 use crate::programs::{Programs, cached};
 
 /// This release boots Kubernetes 1.34.
 const MODULE: &str = "sigs.k8s.io/kind@v0.30.0";
-const BUSYBOX: &str = "busybox:1.37";
+/// This variant is statically linked.
+const BUSYBOX: &str = "busybox:1.37-musl";
 
 /// kind's configuration. Its presence in a cluster's folder marks the cluster as kind's.
 const CONFIG_FILE: &str = "kind.yaml";
@@ -79,7 +80,7 @@ impl Machines for Kind {
         "kind"
     }
 
-    fn start(&self, programs: &Programs) -> Result<Image> {
+    fn start(&self, programs: &Programs) -> Result<()> {
         self.kind("create")?.arg("--config").arg(self.folder.join(CONFIG_FILE)).show()?;
         let nodes = self.node_names();
         for node in &nodes {
@@ -91,10 +92,25 @@ impl Machines for Kind {
             .command("kubectl")
             .args(["taint", "node", &nodes[0], "node-role.kubernetes.io/control-plane-"])
             .env("KUBECONFIG", self.folder.join("kubeconfig"))
-            .read()?;
-        docker(&["pull", BUSYBOX])?;
-        docker(&["tag", BUSYBOX, Image::BUSYBOX])?;
-        Image::printed_by(Command::new("docker").args(["save", Image::BUSYBOX]))
+            .read()
+            .map(drop)
+    }
+
+    fn busybox(&self) -> Result<PathBuf> {
+        let extract = |folder: &Path| {
+            let container = docker(&["create", BUSYBOX])?;
+            let file = format!("{}:/bin/busybox", container.trim());
+            Command::new("docker").args(["cp", "--follow-link", &file]).arg(folder.join("busybox")).read()?;
+            docker(&["rm", container.trim()]).map(drop)
+        };
+        Ok(cached("busybox", &[BUSYBOX], extract)?.join("busybox"))
+    }
+
+    /// The nodes' gateway is this machine.
+    fn listen(&self) -> Result<TcpListener> {
+        let format = "--format={{.NetworkSettings.Networks.kind.Gateway}}";
+        let gateway = docker(&["container", "inspect", format, &self.node_names()[0]])?;
+        Ok(TcpListener::bind((gateway.trim(), 0))?)
     }
 
     fn running(&self) -> bool {

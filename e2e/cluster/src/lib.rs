@@ -15,7 +15,7 @@ pub mod wait;
 
 pub use cluster::Cluster;
 pub use control_plane::ControlPlane;
-pub use image::Image;
+pub use image::{Image, Layer};
 pub use node::Node;
 pub use programs::Programs;
 

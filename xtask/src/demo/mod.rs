@@ -14,16 +14,16 @@ use windlass_cluster::{Cluster, Node, wait};
 
 use self::progress::{Board, NodeState};
 use self::service::ReadyCount;
-use crate::install::{self, CONTROLLERS, NAMESPACE};
+use crate::install::{self, MACHINE_CONFIG, NAMESPACE};
 use crate::{cargo, charts, cluster};
 
 const PATIENCE: Duration = Duration::from_secs(600);
 
 pub fn run(name: &str, keep: bool) -> Result<()> {
-    let binaries = step("Building the controllers", || cargo::build(&CONTROLLERS))?;
+    let binaries = step("Building the controllers", || cargo::build(&MACHINE_CONFIG))?;
     let mut cluster = step("Starting three nodes", || Cluster::up(name))?;
     let outcome = step(&format!("Loading the images into {}", cluster.title()), || {
-        install::load_images(&cluster, &binaries)
+        install::load_images(&cluster, &binaries, &MACHINE_CONFIG)
     })
     .and_then(|()| play(&cluster))
     .inspect_err(|_| install::report_failure(&cluster));
@@ -87,7 +87,7 @@ fn play(cluster: &Cluster) -> Result<()> {
 
 fn install_charts(cluster: &Cluster) -> Result<()> {
     let packages = tempfile::tempdir()?;
-    charts::package(packages.path())?;
+    charts::package_family(packages.path(), "machine-config")?;
     let chart = charts::archive(packages.path(), "machine-config");
     let options = ["--namespace", NAMESPACE, "--create-namespace", "--wait", "--hide-notes"];
     cluster.helm().args(["install", "windlass"]).arg(chart).args(options).stdout(Stdio::null()).show()

@@ -30,7 +30,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::cluster::Machines;
 use crate::process::{Process, tail, which};
-use crate::{Image, Programs, wait};
+use crate::{Programs, wait};
 
 const NODES: [u8; 3] = [1, 2, 3];
 const PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
@@ -131,8 +131,8 @@ impl Machines for Lab {
         "the native lab"
     }
 
-    fn start(&self, _: &Programs) -> Result<Image> {
-        let debian = debian::fetch()?;
+    fn start(&self, _: &Programs) -> Result<()> {
+        debian::fetch()?;
         cgroups::record(self)?;
         // A socket stays in the network namespace that made it, so the hub can answer on the machine's loopback.
         let door = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
@@ -150,8 +150,15 @@ impl Machines for Lab {
             hub.kill()?;
         }
         thread::spawn(move || hub.wait());
-        started?;
-        Image::of_busybox(&debian.join("usr/bin/busybox"))
+        started
+    }
+
+    fn busybox(&self) -> Result<PathBuf> {
+        Ok(debian::fetch()?.join("usr/bin/busybox"))
+    }
+
+    fn listen(&self) -> Result<TcpListener> {
+        network::listen(self)
     }
 
     fn running(&self) -> bool {

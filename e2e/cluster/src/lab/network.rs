@@ -1,10 +1,14 @@
 //! One bridge in the hub's namespace, with a cable to each node. Each node routes the other nodes' pods.
 
-use std::fs;
-use std::net::Ipv4Addr;
+use std::fs::{self, File};
+use std::net::{Ipv4Addr, TcpListener};
+use std::os::fd::AsFd;
+use std::panic::resume_unwind;
 use std::process::Command;
+use std::thread;
 
 use anyhow::{Context, Result};
+use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
 use serde_json::{Value, json};
 
 use super::{Lab, NODES};
@@ -41,9 +45,23 @@ pub fn unplug(node: u8) {
     Command::new("ip").args(["link", "delete", &format!("cable{node}")]).read().ok();
 }
 
+fn hub_namespace(lab: &Lab) -> Result<String> {
+    Ok(format!("/proc/{}/ns/net", lab.hub().context("the hub is gone")?.id))
+}
+
+/// Runs outside the lab. One thread enters the hub's namespace, and the socket that it makes stays there.
+pub fn listen(lab: &Lab) -> Result<TcpListener> {
+    let hub = File::open(hub_namespace(lab)?)?;
+    let inside = thread::spawn(move || {
+        move_into_link_name_space(hub.as_fd(), Some(LinkNameSpaceType::Network))?;
+        Ok(TcpListener::bind((HUB, 0))?)
+    });
+    inside.join().unwrap_or_else(|panic| resume_unwind(panic))
+}
+
 /// Runs in a booting node's namespace.
 pub fn plug_in(lab: &Lab, node: u8) -> Result<()> {
-    let hub = format!("/proc/{}/ns/net", lab.hub().context("the hub is gone")?.id);
+    let hub = hub_namespace(lab)?;
     let (cable, address) = (format!("cable{node}"), address(node));
     let links = format!(
         "link set lo up
