@@ -1,0 +1,103 @@
+//! Reads a `config` field, which is TOML text or a map.
+
+use serde_json::Value as Json;
+use toml::{Table, Value};
+
+const MAX_BYTES: usize = 256 << 10;
+const MAX_DEPTH: usize = 16;
+
+/// On its way to the API server `1.0` becomes `1`, and the servers refuse an integer for these settings.
+const FLOATS: [&str; 13] = [
+    "admission-max-result-mb",
+    "capacity-mb",
+    "discardable-ratio",
+    "feedback-probability",
+    "high-pri-pool-ratio",
+    "high-space-ratio",
+    "low-space-ratio",
+    "memory-guard-ratio",
+    "overlap_threshold",
+    "param",
+    "pseudo-estimate-ratio",
+    "sample-ratio",
+    "tolerant-size-ratio",
+];
+
+/// A message names a key or a place, but quotes no value: configs hold credentials at times.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum ReadError {
+    #[error("must be TOML text or a map")]
+    Neither,
+    #[error("is not valid TOML: line {line}, column {column}: {message}")]
+    Syntax { line: usize, column: usize, message: String },
+    #[error("is larger than {} KiB", MAX_BYTES >> 10)]
+    TooLarge,
+    #[error("is nested more than {MAX_DEPTH} levels deep")]
+    TooDeep,
+    #[error("has the key {0:?}: in a map a dot does not open a table, so nest the keys or write TOML text")]
+    DottedKey(String),
+    #[error("{0} holds a null in a list, which TOML cannot express")]
+    NullItem(String),
+    #[error("{0} is too large for an integer of TOML")]
+    Overflow(String),
+}
+
+pub(super) fn read(source: &Json) -> Result<Table, ReadError> {
+    let table = match source {
+        Json::String(text) if text.len() > MAX_BYTES => return Err(ReadError::TooLarge),
+        Json::String(text) => text.parse().map_err(|error| syntax_error(text, &error))?,
+        Json::Object(map) => match map.keys().find(|key| key.contains('.')) {
+            Some(key) => return Err(ReadError::DottedKey(key.clone())),
+            None => table_of(map)?,
+        },
+        _ => return Err(ReadError::Neither),
+    };
+    let mut room = MAX_BYTES;
+    table.iter().try_for_each(|(key, value)| measure(value, key.len(), 1, &mut room))?;
+    Ok(table)
+}
+
+fn syntax_error(text: &str, error: &toml::de::Error) -> ReadError {
+    let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+    let column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
+    ReadError::Syntax { line: before.matches('\n').count() + 1, column, message: error.message().into() }
+}
+
+/// A null is a key that is not set.
+fn table_of(map: &serde_json::Map<String, Json>) -> Result<Table, ReadError> {
+    let set = map.iter().filter(|(_, value)| !value.is_null());
+    set.map(|(key, value)| Ok((key.clone(), value_of(key, value)?))).collect()
+}
+
+fn value_of(key: &str, json: &Json) -> Result<Value, ReadError> {
+    Ok(match json {
+        Json::Null => return Err(ReadError::NullItem(key.into())),
+        Json::Bool(switch) => (*switch).into(),
+        Json::String(text) => text.as_str().into(),
+        Json::Number(number) => {
+            let is_float = number.is_f64() || FLOATS.contains(&key);
+            let value =
+                if is_float { number.as_f64().map(Value::from) } else { number.as_i64().map(Value::from) };
+            value.ok_or_else(|| ReadError::Overflow(key.into()))?
+        }
+        Json::Array(items) => {
+            Value::Array(items.iter().map(|item| value_of(key, item)).collect::<Result<_, _>>()?)
+        }
+        Json::Object(map) => table_of(map)?.into(),
+    })
+}
+
+/// Each setting counts with its whole path, since the header of each table repeats that.
+fn measure(value: &Value, path: usize, depth: usize, room: &mut usize) -> Result<(), ReadError> {
+    if depth > MAX_DEPTH {
+        return Err(ReadError::TooDeep);
+    }
+    *room = room.checked_sub(path + value.as_str().map_or(1, str::len)).ok_or(ReadError::TooLarge)?;
+    match value {
+        Value::Table(table) => {
+            table.iter().try_for_each(|(key, value)| measure(value, path + key.len(), depth + 1, room))
+        }
+        Value::Array(items) => items.iter().try_for_each(|item| measure(item, path, depth + 1, room)),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,68 @@
+//! The objects that a TidbCluster owns, and the writes that get them there. Nothing here does I/O.
+//!
+//! [`Wanted::new`] validates a spec and resolves it into one [`Member`] for each component. A member holds
+//! the *inputs* of its pods, and renders from nothing else. Their [`Fingerprint`] is stored on the
+//! StatefulSet, and a pod template is rendered again only when it changes: neither a new release of this
+//! crate nor a takeover from upstream restarts a pod.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `pod`, `script`, `config`, `service`, `storage` | What all components have in common |
+//! | `servers` | How each component differs |
+//! | `member`, `config_map`, `adoption` | Whether a live object has to change |
+
+mod adoption;
+mod canonical;
+mod component;
+mod config;
+mod config_map;
+mod discovery;
+mod fingerprint;
+mod image;
+mod invalid;
+mod member;
+mod names;
+mod pod;
+mod quantity;
+mod script;
+mod servers;
+mod service;
+mod storage;
+mod unsupported;
+mod validate;
+pub mod view;
+mod wanted;
+
+pub use component::{Component, common, microservices_are_retired, replicas};
+pub use config_map::{config_map_in_use, is_config_map_of};
+pub use discovery::DiscoveryObjects;
+pub use fingerprint::{Fingerprint, NotAFingerprint};
+pub use image::version_of;
+pub use invalid::Invalid;
+pub use member::{Live, LiveSet, Member, TemplatePlan};
+pub use names::{Names, label};
+pub use quantity::bytes_of;
+pub use wanted::Wanted;
+
+/// The annotation of a StatefulSet that holds its [`Fingerprint`].
+pub const FINGERPRINT: &str = "windlass.dev/fingerprint";
+
+/// The annotation in which upstream keeps the spec that it last gave a StatefulSet or Service.
+pub const LAST_APPLIED: &str = "pingcap.com/last-applied-configuration";
+
+/// Upstream's Go types cannot tell an empty string from a missing one, and drop it when they store a spec.
+fn given(text: &Option<String>) -> Option<&str> {
+    text.as_deref().filter(|text| !text.is_empty())
+}
+
+fn is_on(switch: Option<bool>) -> bool {
+    switch == Some(true)
+}
+
+fn unless_empty<C>(collection: C) -> Option<C>
+where
+    for<'c> &'c C: IntoIterator,
+{
+    let is_empty = (&collection).into_iter().next().is_none();
+    (!is_empty).then_some(collection)
+}

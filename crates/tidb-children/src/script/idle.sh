@@ -1,0 +1,7 @@
+idle() {
+  trap 'exit 0' TERM
+  while :; do
+    sleep 3600 &
+    wait "$!"
+  done
+}

@@ -1,0 +1,3 @@
+name_resolves() {
+  [ -n "$(addresses_of "$host")" ]
+}

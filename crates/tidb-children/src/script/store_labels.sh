@@ -1,0 +1,3 @@
+if [ -n "${STORE_LABELS:-}" ]; then
+  set -- "$@" --labels "$STORE_LABELS"
+fi

@@ -1,0 +1,9 @@
+echo "Starting $*"
+"$@" &
+server=$!
+trap 'kill "$server"; wait "$server"; exit' TERM
+wait "$server"
+
+# Started again, a Pump that was taken offline would come back online.
+echo "Pump is offline, and its pod can be removed."
+idle
