@@ -28,6 +28,9 @@ mod tidb;
 mod tiproxy;
 mod tls;
 
+#[cfg(test)]
+mod tests;
+
 pub use connect::{Connector, Http, parse_proxy};
 pub use error::{Cause, Error, Result};
 pub use microservice::Microservice;

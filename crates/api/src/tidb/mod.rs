@@ -26,6 +26,9 @@ mod tikv;
 mod tiproxy;
 mod wire;
 
+#[cfg(test)]
+mod tests;
+
 pub use cluster::*;
 pub use common::*;
 pub use pd::*;

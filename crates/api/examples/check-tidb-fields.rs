@@ -1,0 +1,67 @@
+//! Checks that every field in a TidbCluster CRD survives decoding into [`TidbCluster`] and encoding again.
+//!
+//! It takes the path of the CRD, makes an object that sets all of its fields, and lists those that come back changed or not at all.
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::{Value, json};
+use windlass_api::tidb::TidbCluster;
+
+/// Kubernetes dropped this field of ephemeral volumes in 1.29, and it never had an effect.
+const GONE_FROM_KUBERNETES: &str = ".volumeClaimTemplate.spec.resources.claims";
+
+fn main() -> Result<()> {
+    let path = std::env::args().nth(1).context("pass the path of a TidbCluster CRD")?;
+    let text = std::fs::read_to_string(&path).with_context(|| format!("cannot read {path}"))?;
+    let crd: Value = serde_saphyr::from_str(&text).with_context(|| format!("cannot parse {path}"))?;
+    let schema = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"];
+    let sent = json!({ "spec": filled(&schema["spec"])?, "status": filled(&schema["status"])? });
+
+    let returned = serde_json::to_value(serde_json::from_value::<TidbCluster>(sent.clone())?)?;
+
+    let mut lost = Vec::new();
+    let count = compare("", &sent, &returned, &mut lost);
+    lost.retain(|path| !path.contains(GONE_FROM_KUBERNETES));
+    ensure!(lost.is_empty(), "these fields do not survive:\n{}", lost.join("\n"));
+    println!("checked {count} fields");
+    Ok(())
+}
+
+/// A value with every field set, and none to its default.
+fn filled(schema: &Value) -> Result<Value> {
+    Ok(match schema["type"].as_str() {
+        None if schema["x-kubernetes-int-or-string"] == true => json!("2"),
+        None if schema["x-kubernetes-preserve-unknown-fields"] == true => {
+            json!({ "whole": 1, "fraction": 1.0 })
+        }
+        Some("string") if schema["format"] == "date-time" => json!("2001-02-03T04:05:06Z"),
+        Some("string") => json!("text"),
+        Some("integer") => json!(2),
+        Some("boolean") => json!(true),
+        Some("array") => json!([filled(&schema["items"])?]),
+        Some("object") if schema["additionalProperties"].is_object() => {
+            json!({ "key": filled(&schema["additionalProperties"])? })
+        }
+        Some("object") => {
+            let fields = schema["properties"].as_object().into_iter().flatten();
+            Value::Object(
+                fields.map(|(name, field)| Ok((name.clone(), filled(field)?))).collect::<Result<_>>()?,
+            )
+        }
+        _ => bail!("cannot make a value for the schema {schema}"),
+    })
+}
+
+/// Returns how many values it compared.
+fn compare(path: &str, sent: &Value, returned: &Value, lost: &mut Vec<String>) -> usize {
+    match sent {
+        Value::Object(fields) if !fields.is_empty() => fields
+            .iter()
+            .map(|(name, field)| compare(&format!("{path}.{name}"), field, &returned[name], lost))
+            .sum(),
+        Value::Array(items) => compare(&format!("{path}[]"), &items[0], &returned[0], lost),
+        _ => {
+            lost.extend((sent != returned).then(|| path.to_owned()));
+            1
+        }
+    }
+}
