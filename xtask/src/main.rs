@@ -1,6 +1,8 @@
 //! Development commands, run as `cargo xtask`.
 
 mod cargo;
+#[cfg(test)]
+mod chart_schemas;
 mod charts;
 mod cluster;
 mod demo;
