@@ -71,7 +71,10 @@ impl Applier {
                 let reply = self.client.send_patiently(request, allowed).await?;
                 self.reader.learn(&write.target().kind, &String::from_utf8_lossy(&reply))
             }
-            Write::Delete { .. } => match self.client.send_patiently(request, allowed).await {
+            Write::Delete { target, .. } => match self.client.send_patiently(request, allowed).await {
+                Ok(reply) if is_terminating(&reply) => {
+                    self.reader.learn(&target.kind, &String::from_utf8_lossy(&reply))
+                }
                 Err(error) if !is_gone(&error) => Err(error),
                 _ => Ok(()),
             },
@@ -107,6 +110,12 @@ impl Applier {
             }
         }
     }
+}
+
+/// A deletion is answered with the object if that lingers, as a pod does while it stops.
+fn is_terminating(reply: &[u8]) -> bool {
+    let object = serde_json::from_slice::<kube::core::PartialObjectMeta<()>>(reply);
+    object.is_ok_and(|object| object.metadata.deletion_timestamp.is_some())
 }
 
 /// Lets a plan state a lasting fact on every pass without flooding the API.

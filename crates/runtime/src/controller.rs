@@ -4,7 +4,7 @@ use std::{fmt::Display, sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 
-use crate::{Key, Object, Plan, View};
+use crate::{Key, Object, ObjectRef, Plan, View};
 
 /// Reconciles one kind. Passes over one subject never overlap.
 ///
@@ -43,6 +43,9 @@ pub trait Controller: Send + Sync + 'static {
     fn is_relevant(_old: &Self::Subject, _new: &Self::Subject) -> bool {
         true
     }
+
+    /// A write of the subject's plan failed, and not just because the plan was out of date.
+    fn write_failed(&self, _subject: &Key, _target: &ObjectRef) {}
 
     /// The subject is gone or out of scope: drop whatever is kept for it, such as metric series.
     fn forget(&self, _subject: &Key) {}

@@ -41,6 +41,11 @@ pub trait Program: Args {
         Vec::new()
     }
 
+    /// The namespace that it serves when `--namespace` names none. By default it serves all.
+    fn confined_to(&self) -> Option<String> {
+        None
+    }
+
     /// Opens caches and hands controllers to the runtime.
     fn start(self, runtime: &Runtime) -> anyhow::Result<()>;
 }
@@ -130,10 +135,15 @@ async fn run<P: Program>(flags: Flags, matches: &ArgMatches, levels: LogLevels) 
         Election::new(&client, &format!("{instance}_{:016x}", fastrand::u64(..)), own_lock, upstream_locks);
 
     let client = client.limited(flags.kube_api_qps, flags.kube_api_burst);
+    let namespaces = if flags.namespace.is_empty() {
+        Vec::from_iter(program.confined_to())
+    } else {
+        flags.namespace.clone()
+    };
     let applier = Applier {
         program: P::NAME,
         instance,
-        reader: Reader::new(client.clone(), &flags.namespace, flags.selector.clone()),
+        reader: Reader::new(client.clone(), &namespaces, flags.selector.clone()),
         client,
         gate: election.gate().clone(),
         dry_run: flags.dry_run,

@@ -254,6 +254,9 @@ impl<C: Controller> Worker<C> {
         let targets = writes.iter().map(|write| write.target().clone());
         self.doubts.lock().insert(subject.key.clone(), doubts.iter().cloned().chain(targets).collect());
         let failures = self.applier.write_all(subject, writes).await;
+        for failure in failures.iter().filter(|failure| !failure.is_stale()) {
+            self.controller.write_failed(&subject.key, &failure.target);
+        }
         doubts.extend(failures.iter().map(|failure| failure.target.clone()));
         match doubts.is_empty() {
             true => self.doubts.lock().remove(&subject.key),

@@ -41,7 +41,8 @@ impl UpstreamFlags {
         self.ignored_switches.iter().chain(KLOG_SWITCHES).copied()
     }
 
-    pub(crate) fn parse(
+    /// Parses a command line in either style.
+    pub fn parse(
         &self,
         command: Command,
         args: impl IntoIterator<Item = OsString>,
