@@ -1,0 +1,101 @@
+//! Ties observing, planning and calling to the runtime.
+
+use std::{sync::Arc, time::Duration};
+
+use windlass_runtime::{ApiError, Controller, Key, Object, ObjectRef, Reader, Timestamp, outside};
+use windlass_tidb_client::Connector;
+
+use crate::{
+    Action, Call, Settings,
+    access::Access,
+    metrics::Metrics,
+    observe::{Caches, Observed, ask_servers, read_fresh},
+    plan::{self, Plan},
+    view::{Cluster, Secret},
+};
+
+pub struct Operator {
+    pub caches: Caches,
+    pub reader: Reader,
+    pub connector: Connector,
+    pub settings: Settings,
+    pub metrics: Metrics,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Api(#[from] ApiError),
+    #[error(transparent)]
+    Server(#[from] windlass_tidb_client::Error),
+    #[error("{0}")]
+    Secret(String),
+    #[error("the system gives no random numbers: {0}")]
+    Random(getrandom::Error),
+}
+
+impl Controller for Operator {
+    const NAME: &str = crate::NAME;
+    /// A cluster whose pass fails is not polled meanwhile, so this bounds how late it sees a failure.
+    const MAX_BACKOFF: Duration = Duration::from_secs(10);
+
+    type Subject = Cluster;
+    type Observed = Observed;
+    type Call = Call;
+    type Error = Error;
+
+    async fn observe(&self, cluster: Arc<Object<Cluster>>) -> Result<Observed, Error> {
+        self.metrics.record(&cluster);
+        let mut observed = self.caches.gather(cluster.clone());
+        read_fresh(&self.reader, &mut observed).await?;
+        match Access::to(&cluster, &self.connector, &self.reader).await? {
+            Ok(access) => observed.servers = outside(ask_servers(&access, &observed)).await,
+            Err(fault) => observed.servers.silence = fault,
+        }
+        let mut random = [0; 32];
+        getrandom::fill(&mut random).map_err(Error::Random)?;
+        observed.random = hex::encode(random);
+        Ok(observed)
+    }
+
+    fn plan(&self, observed: &Observed, now: Timestamp) -> Plan {
+        plan::plan(observed, &self.settings, now)
+    }
+
+    async fn call(&self, call: &Call) -> Result<(), Error> {
+        let Some(cluster) = self.caches.clusters.get(&call.cluster) else { return Ok(()) };
+        let outcome = self.make(&cluster, call).await;
+        outcome.inspect_err(|_| self.metrics.count_error(&call.cluster, call.component))
+    }
+
+    fn write_failed(&self, cluster: &Key, target: &ObjectRef) {
+        self.metrics.count_error_on(cluster, &target.key.name);
+    }
+
+    fn forget(&self, cluster: &Key) {
+        self.metrics.forget(cluster);
+    }
+}
+
+impl Operator {
+    async fn make(&self, cluster: &Object<Cluster>, call: &Call) -> Result<(), Error> {
+        let access = Access::to(cluster, &self.connector, &self.reader).await?.map_err(Error::Secret)?;
+        let password = if call.action == Action::SetRootPassword {
+            self.root_password(cluster).await?
+        } else {
+            Vec::new()
+        };
+        Ok(outside(call.make(&access, &password)).await?)
+    }
+
+    async fn root_password(&self, cluster: &Object<Cluster>) -> Result<Vec<u8>, Error> {
+        let key =
+            Key::namespaced(cluster.namespace().unwrap_or_default(), &plan::password_secret(cluster.name()));
+        let secret = self.reader.get::<Secret>(&key).await?;
+        let password =
+            secret.as_ref().and_then(|secret| secret.get("root")).filter(|password| !password.is_empty());
+        password
+            .map(Into::into)
+            .ok_or_else(|| Error::Secret(format!("Secret {} has no password under the key root", key.name)))
+    }
+}

@@ -1,0 +1,90 @@
+//! The little that discovery needs of its TidbCluster. A mistake elsewhere in the spec does not stop a member from joining.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use windlass_api::tidb::{ClusterRef, PdMember, TlsCluster};
+
+use super::caller::Home;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Cluster {
+    pub metadata: Metadata,
+    pub spec: Spec,
+    pub status: Status,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Metadata {
+    pub uid: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Spec {
+    pub pd: Option<PdSpec>,
+    pub cluster: Option<ClusterRef>,
+    pub pd_addresses: Vec<String>,
+    pub cluster_domain: String,
+    pub across_k8s: bool,
+    pub tls_cluster: TlsCluster,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct PdSpec {
+    pub replicas: u32,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Status {
+    #[serde(rename = "clusterID")]
+    pub cluster_id: String,
+    pub pd: PdStatus,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PdStatus {
+    pub peer_members: BTreeMap<String, PdMember>,
+}
+
+impl Cluster {
+    pub fn has_tls(&self) -> bool {
+        self.spec.tls_cluster.enabled == Some(true)
+    }
+
+    pub fn scheme(&self) -> &'static str {
+        if self.has_tls() { "https" } else { "http" }
+    }
+
+    /// The host of a Service of the cluster that this one joins. `suffix` is `pd` or `pd-peer`.
+    pub fn referenced_host(&self, suffix: &str, home: &Home) -> Option<String> {
+        let other = self.spec.cluster.as_ref().filter(|other| !other.name.is_empty())?;
+        let namespace =
+            other.namespace.as_deref().filter(|namespace| !namespace.is_empty()).unwrap_or(&home.namespace);
+        Some(format!(
+            "{}-{suffix}.{namespace}.svc{}",
+            other.name,
+            dotted(other.cluster_domain.as_deref().unwrap_or_default())
+        ))
+    }
+
+    /// Everywhere that a PD of this cluster may answer.
+    pub fn pd_urls(&self, home: &Home) -> Vec<String> {
+        let (Home { name, namespace }, domain) = (home, dotted(&self.spec.cluster_domain));
+        let service = format!("{name}-pd.{namespace}{}{domain}", if domain.is_empty() { "" } else { ".svc" });
+        // The Service also leads to the members that are still waiting for us, so the founder is asked by name too.
+        let founder = format!("{name}-pd-0.{name}-pd-peer.{namespace}.svc{domain}");
+        let referenced = self.referenced_host(if self.spec.across_k8s { "pd-peer" } else { "pd" }, home);
+        let hosts = [service, founder].into_iter().chain(referenced);
+        let peers = self.status.pd.peer_members.values().map(|peer| peer.client_url.clone());
+        hosts.map(|host| format!("{}://{host}:2379", self.scheme())).chain(peers).collect()
+    }
+}
+
+fn dotted(domain: &str) -> String {
+    if domain.is_empty() { String::new() } else { format!(".{domain}") }
+}

@@ -1,0 +1,146 @@
+//! Decides whether a PD member with an empty disk founds the cluster, joins it or waits. It never founds a second one.
+//!
+//! Two rules see to that, and neither needs anything to outlive this process.
+//!
+//! - **Only member 0 founds.** A lost answer, a late request, two callers at once or a restart of this service can only lead to the
+//!   same member being told the same thing again.
+//! - **It founds only when every disk is known to be empty.** A member with data never asks, so all the others must be asking just
+//!   now. Besides, status must have no cluster ID, and there must be no sign of a PD.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use windlass_tidb_client::Member;
+
+use super::caller::{Caller, is_address};
+use super::cluster::Cluster;
+
+const FOUNDER: u32 = 0;
+/// Callers ask every few seconds. One that has been silent for this long may have found its data again.
+pub const STILL_ASKING: Duration = Duration::from_secs(30);
+
+/// What came of asking everywhere that a PD may be.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Sighting {
+    Members(Vec<Member>),
+    /// Something is there, but it hangs or fails.
+    Unclear(String),
+    Nothing,
+}
+
+/// The flag that a member adds to its command line.
+#[derive(Debug, PartialEq)]
+pub enum Answer {
+    Found {
+        name: String,
+        peer_url: String,
+    },
+    /// Never empty: PD takes an empty list as an order to found.
+    Join(Vec<String>),
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Wait {
+    #[error("the TidbCluster has no spec.pd")]
+    NoLocalPd,
+    #[error("PD has no other member to join")]
+    NobodyToJoin,
+    #[error("{0:?} is not the URL of a PD")]
+    BadUrl(String),
+    #[error("a PD may be running, but does not list its members: {0}")]
+    Unclear(String),
+    #[error("no PD of the cluster in spec.cluster answers")]
+    ReferencedPdDown,
+    #[error(
+        "no PD answers, and no new cluster is founded because status.clusterID says that cluster {0} exists"
+    )]
+    Exists(String),
+    #[error("no PD answers, and no new cluster is founded because one has answered before")]
+    SeenBefore,
+    #[error("waiting for member 0 to found the cluster")]
+    ForFounder,
+    #[error(
+        "member {0} has not asked, so it may have data: a cluster is founded only when every member is empty"
+    )]
+    ForMember(u32),
+}
+
+/// What has been learnt from earlier calls. Losing it can only delay a founding.
+#[derive(Debug, Default)]
+pub struct Founding {
+    uid: String,
+    pd_seen: bool,
+    last_asked: BTreeMap<u32, Instant>,
+}
+
+impl Founding {
+    pub fn decide(
+        &mut self,
+        caller: &Caller,
+        cluster: &Cluster,
+        sighting: Sighting,
+        now: Instant,
+    ) -> Result<Answer, Wait> {
+        if self.uid != cluster.metadata.uid {
+            *self = Self { uid: cluster.metadata.uid.clone(), ..Self::default() };
+        }
+        let replicas = cluster.spec.pd.as_ref().ok_or(Wait::NoLocalPd)?.replicas;
+        self.last_asked.retain(|_, asked| now.duration_since(*asked) < STILL_ASKING);
+        if caller.ordinal < replicas {
+            self.last_asked.insert(caller.ordinal, now);
+        }
+
+        if let Sighting::Members(members) = sighting {
+            self.pd_seen = true;
+            let others =
+                members.into_iter().filter(|member| member.name != caller.pod && member.name != caller.host);
+            return join(others.filter_map(|member| member.client_urls.into_iter().next()).collect());
+        }
+        if cluster.spec.cluster.is_some() {
+            return Err(Wait::ReferencedPdDown);
+        }
+        if !cluster.spec.pd_addresses.is_empty() {
+            self.last_asked.remove(&caller.ordinal);
+            return join(cluster.spec.pd_addresses.clone());
+        }
+        if !cluster.status.cluster_id.is_empty() {
+            return Err(Wait::Exists(cluster.status.cluster_id.clone()));
+        }
+        if let Sighting::Unclear(why) = sighting {
+            return Err(Wait::Unclear(why));
+        }
+        if self.pd_seen {
+            return Err(Wait::SeenBefore);
+        }
+        if caller.ordinal != FOUNDER {
+            return Err(Wait::ForFounder);
+        }
+        if let Some(silent) = (0..replicas.max(1)).find(|ordinal| !self.last_asked.contains_key(ordinal)) {
+            return Err(Wait::ForMember(silent));
+        }
+        let has_long_names = cluster.spec.across_k8s || !cluster.spec.cluster_domain.is_empty();
+        let name = if has_long_names { &caller.host } else { &caller.pod };
+        Ok(Answer::Found {
+            name: name.clone(),
+            peer_url: format!("{}://{}:2380", cluster.scheme(), caller.host),
+        })
+    }
+}
+
+fn join(urls: Vec<String>) -> Result<Answer, Wait> {
+    match urls.iter().find(|url| !is_address(url)) {
+        Some(bad) => Err(Wait::BadUrl(bad.clone())),
+        None if urls.is_empty() => Err(Wait::NobodyToJoin),
+        None => Ok(Answer::Join(urls)),
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Found { name, peer_url } => write!(formatter, "--initial-cluster={name}={peer_url}"),
+            Self::Join(urls) => write!(formatter, "--join={}", urls.join(",")),
+        }
+    }
+}

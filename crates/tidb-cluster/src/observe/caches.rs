@@ -1,0 +1,170 @@
+//! The caches, and how one cluster's objects are found in them without a scan.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use windlass_runtime::{Cache, Index, Key, Object, Runtime, Selector, View};
+use windlass_tidb_children::{Component, DiscoveryObjects, Names, view as child};
+
+use super::{Objects, Observed, split_ordinal};
+use crate::view::{Budget, Claim, Cluster, Node, Pod, Set, StorageClass, Volume};
+
+const CHILDREN: &str = "app.kubernetes.io/managed-by=tidb-operator,app.kubernetes.io/name=tidb-cluster";
+
+/// Which cluster-scoped kinds may be read.
+pub struct Permissions {
+    pub nodes: bool,
+    pub volumes: bool,
+    pub classes: bool,
+}
+
+pub struct Caches {
+    pub clusters: Cache<Cluster>,
+    pub(super) sets: Cache<Set>,
+    pub(super) pods: Owned<Pod>,
+    pub(super) claims: Owned<Claim>,
+    pub(super) services: Owned<child::Service>,
+    pub(super) config_maps: Owned<child::ConfigMap>,
+    pub(super) deployments: Cache<child::Deployment>,
+    pub(super) accounts: Cache<child::ServiceAccount>,
+    pub(super) roles: Cache<child::Role>,
+    pub(super) bindings: Cache<child::RoleBinding>,
+    pub(super) budgets: Cache<Budget>,
+    other_budgets: Index<Budget>,
+    pub(super) nodes: Option<Cache<Node>>,
+    pub(super) volumes: Option<Cache<Volume>>,
+    pub(super) classes: Option<Cache<StorageClass>>,
+}
+
+/// A cache of children, indexed by the instance label.
+pub(super) struct Owned<V> {
+    pub all: Cache<V>,
+    index: Index<V>,
+}
+
+/// Clusters that share an instance label share this, so names have the last word.
+pub(super) fn instance_term(namespace: Option<&str>, instance: &str) -> String {
+    format!("{}/{instance}", namespace.unwrap_or_default())
+}
+
+impl<V: View> Owned<V> {
+    fn new(all: Cache<V>, instance: fn(&V) -> &str) -> Self {
+        Self { index: all.index(move |child| vec![instance_term(child.namespace(), instance(child))]), all }
+    }
+}
+
+impl Caches {
+    pub fn open(runtime: &Runtime, may_read: &Permissions) -> anyhow::Result<Self> {
+        fn children<V: View>(runtime: &Runtime, labels: &Selector) -> Cache<V> {
+            runtime.watch().labels(labels).start()
+        }
+        let ours: &Selector = &CHILDREN.parse()?;
+        let budgets = runtime.watch::<Budget>().start();
+        // Our predecessor may just have released a pod, and no precondition of ours would notice.
+        let pods = runtime.watch().labels(ours).confirmed_on_takeover().start();
+        Ok(Self {
+            clusters: runtime.watch().selected().start(),
+            sets: children(runtime, ours),
+            pods: Owned::new(pods, |pod: &Pod| &pod.identity.instance),
+            claims: Owned::new(children(runtime, ours), |claim: &Claim| &claim.identity.instance),
+            services: Owned::new(children(runtime, ours), |child: &child::Service| {
+                child.instance().unwrap_or_default()
+            }),
+            config_maps: Owned::new(children(runtime, ours), |child: &child::ConfigMap| {
+                child.instance().unwrap_or_default()
+            }),
+            deployments: children(runtime, ours),
+            accounts: children(runtime, ours),
+            roles: children(runtime, ours),
+            bindings: children(runtime, ours),
+            other_budgets: budgets.index(|budget| {
+                Vec::from_iter(budget.namespace().filter(|_| budget.cluster.is_none()).map(Into::into))
+            }),
+            budgets,
+            nodes: may_read.nodes.then(|| runtime.watch().start()),
+            volumes: may_read.volumes.then(|| runtime.watch().start()),
+            classes: may_read.classes.then(|| runtime.watch().start()),
+        })
+    }
+
+    /// All that the caches hold on a cluster.
+    pub fn gather(&self, cluster: Arc<Object<Cluster>>) -> Observed {
+        let namespace = cluster.namespace().unwrap_or_default();
+        let components = self.components(&cluster);
+        let pods = || components.values().flat_map(|objects| objects.pods.values());
+        let claims = || components.values().flat_map(|objects| objects.claims.values().flatten());
+        let is_rigid = |class: &&String| {
+            let known = self.classes.as_ref().and_then(|classes| classes.get(class.as_str()));
+            known.is_some_and(|class| !class.allow_volume_expansion)
+        };
+        let discovery = Key::namespaced(namespace, &Names::of(&cluster).discovery());
+        Observed {
+            discovery: DiscoveryObjects {
+                deployment: self.deployments.get(&discovery),
+                service: self.services.all.get(&discovery),
+                service_account: self.accounts.get(&discovery),
+                role: self.roles.get(&discovery),
+                role_binding: self.bindings.get(&discovery),
+            },
+            other_budgets: self.other_budgets.get(namespace),
+            nodes: self.nodes.as_ref().map(|nodes| named(nodes, pods().map(|pod| &pod.node))),
+            volumes: self
+                .volumes
+                .as_ref()
+                .map(|all| named(all, claims().map(|claim| &claim.volume)))
+                .unwrap_or_default(),
+            rigid_classes: claims()
+                .filter_map(|claim| claim.shape.class.as_ref())
+                .filter(is_rigid)
+                .cloned()
+                .collect(),
+            components,
+            ..Observed::unborn(cluster.clone())
+        }
+    }
+
+    fn components(&self, cluster: &Object<Cluster>) -> BTreeMap<Component, Objects> {
+        let (names, namespace) = (Names::of(cluster), cluster.namespace());
+        let term = instance_term(namespace, names.instance());
+        let (pods, claims) = (self.pods.index.get(&term), self.claims.index.get(&term));
+        let (services, config_maps) = (self.services.index.get(&term), self.config_maps.index.get(&term));
+        let objects_of = |component: Component| {
+            let name = names.set(component);
+            let key = Key::namespaced(namespace.unwrap_or_default(), &name);
+            let (set, budget) = (self.sets.get(&key), self.budgets.get(&key));
+            if set.is_none()
+                && budget.is_none()
+                && windlass_tidb_children::replicas(&cluster.spec, component).is_none()
+            {
+                return None;
+            }
+            let mut objects = Objects { set, budget, ..Objects::default() };
+            for pod in pods.iter().filter(|pod| pod.identity.component == Some(component)) {
+                let ordinal = split_ordinal(pod.name()).filter(|(stem, _)| *stem == name);
+                objects.pods.extend(ordinal.map(|(_, ordinal)| (ordinal, pod.clone())));
+            }
+            for claim in claims.iter().filter(|claim| claim.identity.component == Some(component)) {
+                let Some((stem, ordinal)) = split_ordinal(claim.name()) else { continue };
+                let template = stem.strip_suffix(&name).and_then(|start| start.strip_suffix('-'));
+                // `tikv-x-a-tikv-0` may be of cluster `x-a`, or of `a` with a storage volume `x`.
+                let is_others =
+                    !claim.pod_name.is_empty() && *claim.pod_name != names.pod(component, ordinal);
+                if template.is_some() && !is_others {
+                    objects.claims.entry(ordinal).or_default().push(claim.clone());
+                }
+            }
+            objects.services =
+                services.iter().filter(|child| child.name().starts_with(&name)).cloned().collect();
+            let is_its_config = |child: &&Arc<Object<child::ConfigMap>>| child.name().starts_with(&name);
+            objects.config_maps = config_maps.iter().filter(is_its_config).cloned().collect();
+            Some((component, objects))
+        };
+        Component::ALL.into_iter().filter_map(objects_of).collect()
+    }
+}
+
+fn named<'a, V: View>(
+    cache: &Cache<V>,
+    names: impl Iterator<Item = &'a Box<str>>,
+) -> BTreeMap<Box<str>, Arc<Object<V>>> {
+    names.filter_map(|name| Some((name.clone(), cache.get(&**name)?))).collect()
+}

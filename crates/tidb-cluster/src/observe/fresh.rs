@@ -1,0 +1,110 @@
+//! What is read from the API server itself: what is too large or too secret to cache, and absences that
+//! something is deleted for.
+
+use windlass_api::tidb::TidbCluster;
+use windlass_runtime::{ApiError, Key, Reader};
+use windlass_tidb_children::{Component, Member, Names, Wanted};
+use windlass_tidb_client::Identity;
+
+use super::{Objects, Observed, Secrets};
+use crate::{
+    keys, plan,
+    view::{Claim, Pod, Secret, WholeSet},
+};
+
+pub async fn read_fresh(reader: &Reader, observed: &mut Observed) -> Result<(), ApiError> {
+    let cluster = observed.cluster.clone();
+    let Ok(wanted) = Wanted::new(&cluster) else { return Ok(()) };
+    let fresh = Fresh { reader, cluster: &cluster, namespace: cluster.namespace().unwrap_or_default() };
+    let mut secrets = Secrets::default();
+    for (&component, objects) in &mut observed.components {
+        let Some(member) = wanted.member(component) else { continue };
+        let is_changing = fresh.whole_set(member, objects).await?;
+        fresh.absences(component, objects).await?;
+        if component == Component::TiDb {
+            secrets = fresh.secrets(is_changing).await?;
+        }
+    }
+    observed.secrets = secrets;
+    Ok(())
+}
+
+struct Fresh<'a> {
+    reader: &'a Reader,
+    cluster: &'a TidbCluster,
+    namespace: &'a str,
+}
+
+impl Fresh<'_> {
+    fn key(&self, name: &str) -> Key {
+        Key::namespaced(self.namespace, name)
+    }
+
+    /// Returns whether the set is to be made or changed.
+    async fn whole_set(&self, member: &Member<'_>, objects: &mut Objects) -> Result<bool, ApiError> {
+        let Some(set) = &objects.set else { return Ok(true) };
+        if set.fingerprint == Some(member.fingerprint()) && plan::has_wanted_claims(set, member) {
+            return Ok(false);
+        }
+        let whole = self.reader.get::<WholeSet>(set.key()).await?.filter(|whole| whole.id.uid == set.id.uid);
+        objects.whole_set = whole.map(|whole| whole.view.0.into());
+        Ok(true)
+    }
+
+    async fn absences(&self, component: Component, objects: &mut Objects) -> Result<(), ApiError> {
+        let Some(set) = &objects.set else { return Ok(()) };
+        if self.cluster.spec.enable_pv_reclaim == Some(true) {
+            for (&ordinal, claims) in objects.claims.range(set.replicas..) {
+                let is_left = claims
+                    .iter()
+                    .any(|claim| claim.marks.has(keys::claim::DEFER_DELETING) && !claim.terminating);
+                let pod = self.key(&Names::of(self.cluster).pod(component, ordinal));
+                if is_left
+                    && !objects.pods.contains_key(&ordinal)
+                    && self.reader.get::<Pod>(pod).await?.is_none()
+                {
+                    objects.vacated.insert(ordinal);
+                }
+            }
+        }
+        for (&ordinal, pod) in objects.pods.iter().filter(|(_, pod)| !pod.is_scheduled() && !pod.terminating)
+        {
+            for name in set.claims.iter().map(|template| format!("{}-{}", template.name, pod.name())) {
+                let is_cached =
+                    objects.claims.get(&ordinal).into_iter().flatten().any(|claim| claim.name() == name);
+                if !is_cached && self.reader.get::<Claim>(self.key(&name)).await?.is_none() {
+                    objects.stranded.insert(ordinal);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn secrets(&self, is_changing: bool) -> Result<Secrets, ApiError> {
+        let mut secrets = Secrets::default();
+        let cluster = self.cluster.metadata.name.as_deref().unwrap_or_default();
+        let tls = self.cluster.spec.tidb.as_ref().and_then(|tidb| tidb.tls_client.as_ref());
+        if is_changing && tls.is_some_and(|tls| tls.enabled == Some(true)) {
+            let name = format!("{cluster}-tidb-server-secret");
+            let secret = self.reader.get::<Secret>(self.key(&name)).await?;
+            let fault = secret.map_or(Err("it does not exist".into()), |secret| check_key_pair(&secret));
+            secrets.server_fault = fault.err().map(|fault| format!("Secret {name} cannot be used: {fault}"));
+        }
+        if plan::wants_password(self.cluster) {
+            secrets.has_password =
+                self.reader.get::<Secret>(self.key(&plan::password_secret(cluster))).await?.is_some();
+        }
+        Ok(secrets)
+    }
+}
+
+fn check_key_pair(secret: &Secret) -> Result<(), String> {
+    let part = |key| secret.get(key).map(<[u8]>::to_vec).ok_or_else(|| format!("it has no {key}"));
+    // Only servers that check their clients need an authority.
+    let identity = Identity {
+        ca: part("ca.crt").or_else(|_| part("tls.crt"))?,
+        cert: part("tls.crt")?,
+        key: part("tls.key")?,
+    };
+    identity.server_config().map(drop).map_err(|error| error.to_string())
+}

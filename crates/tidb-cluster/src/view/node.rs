@@ -1,0 +1,62 @@
+//! The node that a member runs on.
+
+use k8s_openapi::api::core::v1 as core;
+use serde::Deserialize;
+use windlass_runtime::{Labels, View};
+
+use super::Condition;
+
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(from = "Raw")]
+pub struct Node {
+    pub labels: Labels,
+    pub cordoned: bool,
+    /// Its Ready condition is False or Unknown.
+    pub unready: bool,
+    pub read_only_disk: bool,
+}
+
+impl View for Node {
+    type Of = core::Node;
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Raw {
+    metadata: RawMetadata,
+    spec: RawSpec,
+    status: RawStatus,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct RawMetadata {
+    labels: Labels,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct RawSpec {
+    unschedulable: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct RawStatus {
+    conditions: Vec<Condition>,
+}
+
+impl From<Raw> for Node {
+    fn from(Raw { metadata, spec, status }: Raw) -> Self {
+        let holds = |kind| {
+            let condition = status.conditions.iter().find(|condition| condition.kind == kind);
+            condition.map(|condition| condition.status == "True")
+        };
+        Self {
+            labels: metadata.labels,
+            cordoned: spec.unschedulable,
+            unready: holds("Ready") == Some(false),
+            read_only_disk: holds("RODiskFound") == Some(true),
+        }
+    }
+}
