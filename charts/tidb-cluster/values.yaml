@@ -11,7 +11,7 @@ image:
 # Empty means global.imagePullSecrets.
 imagePullSecrets: []
 
-# false serves only this release's namespace, with a Role in place of most of the ClusterRole.
+# false serves only the namespace of the locks (see leaderElection), with a Role in place of most of the ClusterRole.
 clusterScoped: true
 # With clusterScoped false, which cluster-wide rights to ask for all the same.
 clusterPermissions:
@@ -42,7 +42,7 @@ drain:
   budgets: true
   # How long a drain waits for a member's leaders to move.
   handoverTimeout: 10m
-  # How long a drain is held at most.
+  # How long a drain waits for the other members to be healthy. 0s is for ever.
   holdLimit: 2h
   # How long a member that may be evicted keeps the others waiting.
   turn: 5m

@@ -13,7 +13,7 @@
 {{- end }}
 
 {{- define "windlass.selectorLabels" -}}
-app.kubernetes.io/name: {{ .Chart.Name }}
+app.kubernetes.io/name: {{ index .Chart.Annotations "windlass.dev/name-label" | default .Chart.Name }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end }}
 

@@ -10,9 +10,6 @@
 {{- $may := include "tidb-cluster.permissions" . | fromYaml -}}
 tidb-discovery-image: {{ include "windlass.image" . | quote }}
 cluster-scoped: {{ .Values.clusterScoped }}
-{{- if not .Values.clusterScoped }}
-namespace: {{ .Release.Namespace | quote }}
-{{- end }}
 cluster-permission-node: {{ $may.nodes }}
 cluster-permission-pv: {{ $may.persistentvolumes }}
 cluster-permission-sc: {{ $may.storageclasses }}

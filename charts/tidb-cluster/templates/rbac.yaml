@@ -21,7 +21,7 @@
 {{- end }}
 {{- if not .Values.clusterScoped }}
 ---
-{{ include "windlass.role" (dict "root" . "namespace" .Release.Namespace "name" "clusters") }}
+{{ include "windlass.role" (dict "root" . "namespace" (.Values.leaderElection.upstreamNamespace | default .Release.Namespace) "name" "clusters") }}
 {{- end }}
   - apiGroups: [pingcap.com]
     resources: [tidbclusters]
@@ -36,10 +36,6 @@
   - apiGroups: [apps]
     resources: [deployments]
     verbs: [get, list, watch, create, patch]
-  # Only to refuse a cluster that runs on Advanced StatefulSets.
-  - apiGroups: [apps.pingcap.com]
-    resources: [statefulsets]
-    verbs: [get, list, watch]
   - apiGroups: [""]
     resources: [pods, persistentvolumeclaims]
     verbs: [get, list, watch, patch, delete]
