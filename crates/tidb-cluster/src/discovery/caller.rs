@@ -1,6 +1,7 @@
 //! What callers send, checked. Their words come back in command lines, so only the characters of addresses get through.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use windlass_tidb_client::Member;
 
 /// The one cluster that this service is for.
 #[derive(Clone, Debug)]
@@ -29,6 +30,10 @@ pub struct Caller {
 }
 
 impl Caller {
+    pub fn is(&self, member: &Member) -> bool {
+        member.name == self.pod || member.name == self.host
+    }
+
     /// Reads what follows `/new/`: the member's peer address in base64, and perhaps the kind of member.
     pub fn parse(path: &str, home: &Home) -> Result<Self, BadRequest> {
         // Base64 has slashes too, but comes in fours.

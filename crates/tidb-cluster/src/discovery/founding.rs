@@ -15,6 +15,7 @@ use windlass_tidb_client::Member;
 
 use super::caller::{Caller, is_address};
 use super::cluster::Cluster;
+use super::joining::Turn;
 
 const FOUNDER: u32 = 0;
 /// Callers ask every few seconds. One that has been silent for this long may have found its data again.
@@ -46,6 +47,8 @@ pub enum Wait {
     NoLocalPd,
     #[error("PD has no other member to join")]
     NobodyToJoin,
+    #[error("member {0} is joining, and PD takes one at a time")]
+    Joining(u32),
     #[error("{0:?} is not the URL of a PD")]
     BadUrl(String),
     #[error("a PD may be running, but does not list its members: {0}")]
@@ -66,12 +69,13 @@ pub enum Wait {
     ForMember(u32),
 }
 
-/// What has been learnt from earlier calls. Losing it can only delay a founding.
+/// What has been learnt from earlier calls. No second cluster comes of losing it.
 #[derive(Debug, Default)]
 pub struct Founding {
     uid: String,
     pd_seen: bool,
     last_asked: BTreeMap<u32, Instant>,
+    turn: Turn,
 }
 
 impl Founding {
@@ -93,8 +97,8 @@ impl Founding {
 
         if let Sighting::Members(members) = sighting {
             self.pd_seen = true;
-            let others =
-                members.into_iter().filter(|member| member.name != caller.pod && member.name != caller.host);
+            self.turn.take(caller, &members, now).map_err(Wait::Joining)?;
+            let others = members.into_iter().filter(|member| !caller.is(member));
             return join(others.filter_map(|member| member.client_urls.into_iter().next()).collect());
         }
         if cluster.spec.cluster.is_some() {
@@ -102,6 +106,7 @@ impl Founding {
         }
         if !cluster.spec.pd_addresses.is_empty() {
             self.last_asked.remove(&caller.ordinal);
+            self.turn.take(caller, &[], now).map_err(Wait::Joining)?;
             return join(cluster.spec.pd_addresses.clone());
         }
         if !cluster.status.cluster_id.is_empty() {

@@ -9,6 +9,7 @@ mod cli;
 mod cluster;
 mod dashboard;
 mod founding;
+mod joining;
 mod listen;
 mod service;
 mod verify;

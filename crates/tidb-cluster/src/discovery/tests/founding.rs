@@ -6,6 +6,7 @@ use super::{caller, cluster, member};
 use crate::discovery::cluster::Cluster;
 use crate::discovery::founding::Sighting::{self, Members, Nothing, Unclear};
 use crate::discovery::founding::{Founding, STILL_ASKING, Wait};
+use crate::discovery::joining::{LONGEST_TURN, SETTLING};
 
 const THREE: &str = "spec: {pd: {replicas: 3}}";
 const FOUND: &str = "--initial-cluster=db-pd-0=http://db-pd-0.db-pd-peer.shop.svc:2380";
@@ -127,6 +128,8 @@ fn pd_addresses_are_joined_until_a_local_member_answers() {
     );
 
     assert_eq!(service.ask(0, Nothing).unwrap(), "--join=http://10.0.0.1:2379,http://10.0.0.2:2379");
+    assert_eq!(service.ask(1, Nothing), Err(Wait::Joining(0)));
+    service.now += LONGEST_TURN;
     assert_eq!(
         service.ask(1, Members(vec![member(0)])).unwrap(),
         "--join=http://db-pd-0.db-pd-peer.shop.svc:2379"
@@ -140,4 +143,29 @@ fn a_pd_address_that_is_not_one_word_is_refused() {
 
         assert_eq!(service.ask(0, Nothing), Err(Wait::BadUrl(address.into())));
     }
+}
+
+#[test]
+fn members_join_one_at_a_time() {
+    let mut service = Service::new(THREE);
+    let listing = |count| Members((0..count).map(member).collect());
+
+    assert!(service.ask(1, listing(1)).is_ok());
+    assert_eq!(service.ask(2, listing(1)), Err(Wait::Joining(1)));
+    assert!(service.ask(1, listing(1)).is_ok());
+    assert_eq!(service.ask(2, listing(2)), Err(Wait::Joining(1)));
+    service.now += SETTLING;
+    assert!(service.ask(2, listing(2)).is_ok());
+}
+
+#[test]
+fn a_member_that_keeps_failing_to_join_loses_its_turn() {
+    let mut service = Service::new(THREE);
+
+    for _ in 0..2 {
+        assert!(service.ask(1, Members(vec![member(0)])).is_ok());
+        service.now += LONGEST_TURN / 2;
+    }
+
+    assert!(service.ask(2, Members(vec![member(0)])).is_ok());
 }

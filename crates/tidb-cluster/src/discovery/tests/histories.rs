@@ -81,7 +81,7 @@ impl World {
                 self.with_data.insert(ordinal);
             }
             Event::LateRequest(ordinal) => drop(self.ask(ordinal, false)),
-            Event::LoseDisk(ordinal) => drop(self.with_data.remove(&ordinal)),
+            Event::LoseDisk(ordinal) => _ = self.with_data.remove(&ordinal),
             Event::RecordClusterId if self.with_data.is_empty() => {}
             Event::RecordClusterId => self.cluster.status.cluster_id = "7".into(),
             Event::RestartService => self.service = Founding::default(),
@@ -96,7 +96,7 @@ fn play(events: Vec<Event>) -> World {
     for event in events {
         match event {
             Event::Ask { ordinal, .. } if !world.with_data.contains(&ordinal) => {
-                drop(has_asked.insert(ordinal))
+                _ = has_asked.insert(ordinal)
             }
             Event::LateRequest(ordinal) if !has_asked.contains(&ordinal) => continue,
             Event::RestartService => has_asked.clear(),
@@ -120,7 +120,8 @@ proptest! {
         events.retain(|event| !matches!(event, Event::LoseDisk(_)));
         let mut world = play(events);
 
-        for ordinal in (0..MEMBERS).chain(0..MEMBERS) {
+        for ordinal in (0..MEMBERS).cycle().take(60) {
+            world.apply(Event::Pass(1));
             world.apply(Event::Ask { ordinal, reaches_pd: true, heard: true });
         }
 
