@@ -46,7 +46,7 @@ pub struct Line<'s, 'a> {
 
 /// Nothing is wrong, under way or asked for, cordons aside.
 pub fn is_calm(scene: &Scene) -> bool {
-    !scene.course.is_changing()
+    !(scene.course.is_changing() && scene.pass.manages())
         && scene.departures.is_empty()
         && scene.group.members.iter().all(|member| {
             member.is_healthy()
@@ -128,34 +128,25 @@ fn choose<'s, 'a>(scene: &Scene<'s, 'a>, mut waiting: Vec<Turn<'s, 'a>>, line: &
         line.turn = Some(turn).filter(|turn| is_ours && guard::check(scene, turn).is_ok());
         return;
     }
-    // Those that cannot go do not stand in the way of those that can, and a drain is first among them.
-    let has_begun =
-        |turn: &Turn| turn.member.marked(turn_key(group.component)).is_some() || turn.member.condemned;
+    let has_begun = |turn: &Turn| turn.member.marked(turn_key(group.component)).is_some() || turn.member.condemned;
     waiting.sort_by_key(|turn| (!has_begun(turn), turn.member.marked(PASSED_OVER), turn.errand));
-    let has_rival = waiting.len() > 1 || waiting.first().is_some_and(|turn| has_other_errand(scene, turn));
-    if let Some(first) = waiting.first().filter(|first| has_rival && has_lapsed(scene, first)) {
+    let Some(first) = waiting.first() else { return };
+    if (waiting.len() > 1 || has_other_errand(scene, first)) && has_lapsed(scene, first) {
         line.passed_over = Some(first.member);
         return;
     }
-    for turn in waiting {
-        let Err(wait) = guard::check(scene, &turn) else {
-            line.turn = Some(turn);
-            return;
-        };
-        if turn.errand == Errand::Drain && line.held.is_none() {
-            line.held = Some(turn.member);
-            let limit = pass.settings.drain_hold_limit;
-            if !limit.is_zero() && pass.has_passed(turn.member.marked(DRAIN_HELD), limit) {
-                line.turn = Some(turn);
-                return;
-            }
-        }
-        line.blocked.get_or_insert(wait);
-        // Whoever has begun steps back in a pass of its own, before another steps forward.
-        if has_begun(&turn) {
-            return;
-        }
-    }
+    let Err(wait) = guard::check(scene, first) else {
+        line.turn = Some(*first);
+        return;
+    };
+    line.blocked = Some(wait);
+    // Whatever is stuck ahead of it, a drain is not held for ever. One that has begun steps back first.
+    let drain = waiting.iter().find(|turn| turn.errand == Errand::Drain);
+    line.held = drain.map(|turn| turn.member);
+    let limit = pass.settings.drain_hold_limit;
+    let is_overdue = |turn: &&Turn| !limit.is_zero() && pass.has_passed(turn.member.marked(DRAIN_HELD), limit);
+    let is_alone = |turn: &&Turn| !group.others(turn.member).any(|other| guard::is_in_flight(scene, other));
+    line.turn = drain.filter(is_overdue).filter(is_alone).copied();
 }
 
 /// Kubernetes is about to restart it.
