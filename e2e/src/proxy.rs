@@ -114,12 +114,13 @@ impl Proxy {
         });
     }
 
+    pub fn times_held(&self) -> usize {
+        self.shared.held.load(Ordering::SeqCst)
+    }
+
     /// Waits until `count` requests or replies have been held.
     pub async fn held(&self, count: usize) {
-        eventually("a request to be held", async || {
-            (self.shared.held.load(Ordering::SeqCst) >= count).then_some(())
-        })
-        .await;
+        eventually("a request to be held", async || (self.times_held() >= count).then_some(())).await;
     }
 
     /// Lets through what is being held, and keeps the rule.

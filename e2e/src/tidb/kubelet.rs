@@ -110,10 +110,7 @@ impl Container {
     fn fail(&mut self, ground: &Ground, state: State) {
         if std::mem::replace(&mut self.state, state) != state {
             self.restarts += 1;
-            ground.servers.with(&self.cluster, |model, now| {
-                model.excuse(&self.launch.host, now);
-                model.stop(&self.launch.host, now);
-            });
+            ground.servers.with(&self.cluster, |model, now| model.crash(&self.launch.host, now));
         }
     }
 

@@ -198,7 +198,7 @@ async fn deleting_the_lease_makes_no_second_leader() {
 }
 
 /// A lock as client-go writes it.
-fn held_by(kind: Kind, holder: &str) -> Value {
+pub fn held_by(kind: Kind, holder: &str) -> Value {
     let (seconds, time) = (3600, "2020-01-01T00:00:00");
     match kind {
         Kind::Lease => {

@@ -8,3 +8,4 @@ mod node;
 mod process;
 mod render;
 mod runtime;
+mod tidb;
