@@ -190,11 +190,16 @@ impl Patch {
         self.conditional
     }
 
+    /// The version that the object must still have.
+    pub fn precondition(&self) -> Option<u64> {
+        self.conditional.then_some(self.observed)
+    }
+
     fn with_preconditions(&self) -> Value {
         let mut body = self.body.clone();
         body["metadata"]["uid"] = json!(self.target.uid);
-        if self.conditional {
-            body["metadata"]["resourceVersion"] = json!(self.observed.to_string());
+        if let Some(version) = self.precondition() {
+            body["metadata"]["resourceVersion"] = json!(version.to_string());
         }
         body
     }

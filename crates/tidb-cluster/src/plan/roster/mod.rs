@@ -3,7 +3,7 @@
 
 mod standing;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 pub(super) use standing::{Registration, Standing, is_store_of};
 use windlass_api::tidb::TidbClusterStatus;
@@ -16,6 +16,9 @@ use crate::{
     observe::{Answer, Objects},
     view::{Claim, Marks, Node, Pod, Set, Strategy},
 };
+
+/// A pod younger than this may be just about to run, whatever it reports.
+const STARTING: Duration = Duration::from_secs(10);
 
 /// One component of one cluster.
 pub(super) struct Group<'a> {
@@ -154,7 +157,9 @@ impl<'a> Member<'a> {
             condemned: evicted
                 || (outdated && rolls)
                 || pod.is_some_and(|pod| pod.released || pod.terminating),
-            down: pod.is_none_or(|pod| !pod.is_running() || is_given_up(pod)),
+            down: pod.is_none_or(|pod| {
+                pass.has_passed(pod.created, STARTING) && (!pod.is_running() || is_given_up(pod))
+            }),
             server,
         }
     }

@@ -128,7 +128,8 @@ fn choose<'s, 'a>(scene: &Scene<'s, 'a>, mut waiting: Vec<Turn<'s, 'a>>, line: &
         line.turn = Some(turn).filter(|turn| is_ours && guard::check(scene, turn).is_ok());
         return;
     }
-    let has_begun = |turn: &Turn| turn.member.marked(turn_key(group.component)).is_some() || turn.member.condemned;
+    let has_begun =
+        |turn: &Turn| turn.member.marked(turn_key(group.component)).is_some() || turn.member.condemned;
     waiting.sort_by_key(|turn| (!has_begun(turn), turn.member.marked(PASSED_OVER), turn.errand));
     let Some(first) = waiting.first() else { return };
     if (waiting.len() > 1 || has_other_errand(scene, first)) && has_lapsed(scene, first) {
@@ -144,7 +145,8 @@ fn choose<'s, 'a>(scene: &Scene<'s, 'a>, mut waiting: Vec<Turn<'s, 'a>>, line: &
     let drain = waiting.iter().find(|turn| turn.errand == Errand::Drain);
     line.held = drain.map(|turn| turn.member);
     let limit = pass.settings.drain_hold_limit;
-    let is_overdue = |turn: &&Turn| !limit.is_zero() && pass.has_passed(turn.member.marked(DRAIN_HELD), limit);
+    let is_overdue =
+        |turn: &&Turn| !limit.is_zero() && pass.has_passed(turn.member.marked(DRAIN_HELD), limit);
     let is_alone = |turn: &&Turn| !group.others(turn.member).any(|other| guard::is_in_flight(scene, other));
     line.turn = drain.filter(is_overdue).filter(is_alone).copied();
 }
