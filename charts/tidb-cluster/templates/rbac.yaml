@@ -21,7 +21,8 @@
 {{- end }}
 {{- if not .Values.clusterScoped }}
 ---
-{{ include "windlass.role" (dict "root" . "namespace" (.Values.leaderElection.upstreamNamespace | default .Release.Namespace) "name" "clusters") }}
+{{- $served := .Values.leaderElection.upstreamNamespace | default .Release.Namespace }}
+{{ include "windlass.role" (dict "root" . "namespace" $served "name" "clusters") }}
 {{- end }}
   - apiGroups: [pingcap.com]
     resources: [tidbclusters]

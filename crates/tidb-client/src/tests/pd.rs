@@ -47,7 +47,8 @@ async fn ids_have_their_full_range_and_members_that_have_not_started_are_kept() 
 async fn stores_come_with_their_tombstones_and_times() {
     let list = r#"{"count": 2, "stores": [
         {"store": {"id": 1, "address": "a:20160", "labels": [{"key": "zone", "value": "z"}], "state_name": "Up"},
-         "status": {"leader_count": 3, "region_count": 9, "start_ts": "2020-01-01T08:00:00+08:00", "last_heartbeat_ts": "1970-01-01T00:00:00Z"}},
+         "status": {"leader_count": 3, "region_count": 9, "start_ts": "2020-01-01T08:00:00+08:00",
+                    "last_heartbeat_ts": "1970-01-01T00:00:00Z"}},
         {"store": {"id": 2, "state_name": "Tombstone"}, "status": {}}]}"#;
 
     let stores = pd(&[("GET /pd/api/v1/stores?state=0&state=1&state=2", 200, list)])

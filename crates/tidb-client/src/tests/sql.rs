@@ -5,7 +5,9 @@ use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use super::{http, listen, tunnel};
 use crate::{Cause, set_root_password};
 
-const GREETING: &[u8] = b"\x0a8.0.11-TiDB\0\x01\0\0\0saltsalt\0\x0f\xa2\x2e\x02\0\x08\0\x15\0\0\0\0\0\0\0\0\0\0saltsaltsalt\0mysql_native_password\0";
+const GREETING: &[u8] =
+    b"\x0a8.0.11-TiDB\0\x01\0\0\0saltsalt\0\x0f\xa2\x2e\x02\0\x08\0\x15\0\0\0\0\0\0\0\0\0\0\
+    saltsaltsalt\0mysql_native_password\0";
 const OK: &[u8] = b"\0\0\0\x02\0\0\0";
 const ACCESS_DENIED: &[u8] = b"\xff\x15\x04#28000Access denied";
 const TOO_MANY_CONNECTIONS: &[u8] = b"\xff\x10\x04#08004Too many connections";
