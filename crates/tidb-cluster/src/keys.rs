@@ -19,6 +19,9 @@ pub mod cluster {
     pub const DDL_TARGET: &str = "tidb.pingcap.com/smooth-upgrade-target-version";
     pub const DDL_SINCE: &str = "tidb.pingcap.com/smooth-upgrade-started-at";
 
+    pub const DRAINING_NODE: &str = "windlass.dev/draining-node";
+    pub const DRAINING_SINCE: &str = "windlass.dev/draining-since";
+
     /// Followed by a component's name.
     pub const SAVED_CONFIG_MAP: &str = "tidb.pingcap.com/configmap-name-before-delete-";
     /// Followed by a component's name: the StatefulSet that is being made anew, as JSON.

@@ -128,7 +128,7 @@ impl Candidate {
             };
             // Losing a race for the record once or twice is routine.
             if failures >= 2 {
-                tracing::warn!(lock = %self.lock.key(), error, "cannot update the lock");
+                tracing::warn!(lock = %self.lock.key(), kind = ?self.lock.kind, error, "cannot update the lock");
             }
             tokio::time::sleep(backoff(Duration::from_millis(20), failures, self.lock.timings.retry)).await;
             failures += 1;
@@ -150,11 +150,11 @@ impl Candidate {
         loop {
             match self.attempt().await {
                 Attempt::Ours { until } => {
-                    tracing::info!(lock = %self.lock.key(), "acquired the lock");
+                    tracing::info!(lock = %self.lock.key(), kind = ?self.lock.kind, "acquired the lock");
                     return until;
                 }
                 Attempt::HeldBy(holder) if reported.as_ref() != Some(&holder) => {
-                    tracing::info!(lock = %self.lock.key(), holder, "writing nothing while another holds the lock");
+                    tracing::info!(lock = %self.lock.key(), kind = ?self.lock.kind, holder, "writing nothing while another holds the lock");
                     reported = Some(holder);
                 }
                 Attempt::HeldBy(_) => {}
@@ -177,7 +177,7 @@ impl Candidate {
             }
         }
         self.mark(None);
-        tracing::warn!(lock = %self.lock.key(), "lost the lock");
+        tracing::warn!(lock = %self.lock.key(), kind = ?self.lock.kind, "lost the lock");
     }
 }
 

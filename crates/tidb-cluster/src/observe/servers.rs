@@ -77,8 +77,13 @@ fn is_another_cluster(observed: &Observed, answers: &PdAnswers) -> bool {
 }
 
 async fn members(pd: &Pd, url: String) -> Result<PdAnswers> {
-    let members = pd.health().await?;
+    let mut members = pd.health().await?;
     let listing = pd.members().await?;
+    // One that was added and never started is known only by its peer address, and counts against the quorum.
+    for member in members.iter_mut().filter(|member| member.client_url.is_empty()) {
+        let listed = listing.members.iter().find(|listed| listed.id == member.id);
+        member.client_url = listed.and_then(|listed| listed.peer_urls.first().cloned()).unwrap_or_default();
+    }
     Ok(PdAnswers {
         url,
         cluster_id: listing.cluster_id,

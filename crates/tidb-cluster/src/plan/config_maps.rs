@@ -6,9 +6,12 @@ use windlass_tidb_children::is_config_map_of;
 use super::{course::Course, pass::Pass, roster::Group};
 
 pub(super) fn remove_unused(pass: &Pass, group: &Group, course: &Course) -> Vec<Write> {
-    let (Some(set), Some(update)) = (group.set, &course.update) else { return Vec::new() };
+    let (Some(set), Some(blueprint), Some(update)) = (group.set, group.blueprint, &course.update) else {
+        return Vec::new();
+    };
     // A pod that is made below the partition gets the current revision, whose ConfigMap we cannot see.
-    let has_one_revision = set.observed && set.status.current_revision == set.status.update_revision;
+    let has_one_revision = set.observed
+        && (set.status.current_revision == set.status.update_revision || blueprint.updates_on_delete());
     if !has_one_revision || course.has_new_template() || !update.config_writes.is_empty() {
         return Vec::new();
     }

@@ -8,6 +8,7 @@ use windlass_tidb_children::{
 use super::{
     failover,
     pass::Pass,
+    retire::Departures,
     roster::Group,
     status::Phase,
     suspend,
@@ -25,6 +26,8 @@ pub(super) struct Course {
     pub rolling: bool,
     /// A component that must finish its own change before this one restarts anything.
     pub behind: Option<Component>,
+    /// The members that are being taken out of the cluster now.
+    pub departures: Departures,
     pub claims: ClaimChange,
     /// Its volumes are being replaced, member by member.
     pub replacing: bool,
@@ -51,6 +54,7 @@ impl Course {
             update,
             rolling,
             behind: None,
+            departures: Departures::new(),
             claims: volumes::claim_change(group),
             replacing,
             is_abandoned: !in_spec && !is_retired,

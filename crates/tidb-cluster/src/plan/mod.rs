@@ -14,6 +14,7 @@ mod forecast;
 mod identity;
 mod pass;
 mod password;
+mod refusals;
 mod retire;
 mod roll;
 mod roster;
@@ -37,7 +38,7 @@ use windlass_api::tidb::TidbClusterStatus;
 use windlass_runtime::{Timestamp, Wait};
 use windlass_tidb_children::Wanted;
 
-use self::{course::Course, pass::Pass, roster::Group, status::Phase};
+use self::{course::Course, pass::Pass, roster::Group, status::Phase, turn::Drains};
 use crate::{Call, Settings, observe::Observed};
 
 pub type Plan = windlass_runtime::Plan<Call>;
@@ -53,13 +54,15 @@ pub fn plan(observed: &Observed, settings: &Settings, now: Timestamp) -> Plan {
         return plan;
     }
     let wanted = Wanted::new(&observed.cluster).map_err(|invalid| invalid.to_string());
-    let wanted = wanted.and_then(|wanted| refuse_advanced_sets(observed).map(|()| wanted));
+    let wanted = wanted.and_then(|wanted| refusals::check(observed).map(|()| wanted));
     let pass = &Pass::new(observed, wanted.as_ref().ok(), settings, now);
     let (mut status, mut work) = (observed.cluster.status.clone().unwrap_or_default(), Plan::new());
 
     let groups = survey(pass, &mut status, &mut work);
+    let (drains, admission) = Drains::review(pass, &groups);
+    work.write_together(admission);
     for (group, course) in &groups {
-        work.aside(operate(pass, group, course, &groups, &mut status));
+        work.aside(operate(pass, group, course, &groups, &drains, &mut status));
     }
     match &wanted {
         Ok(wanted) => {
@@ -74,18 +77,10 @@ pub fn plan(observed: &Observed, settings: &Settings, now: Timestamp) -> Plan {
         }
     }
 
-    let is_busy = work.all_steps().next().is_some() && !work.rejected;
+    let is_busy = work.writes().next().is_some() || work.calls().next().is_some();
     plan.write_together(status::patch(pass, &status)).aside(work);
     plan.recheck_at(next_poll(pass, plan.waiting.as_ref(), is_busy));
     plan
-}
-
-/// We would create a second set beside such a one.
-fn refuse_advanced_sets(observed: &Observed) -> Result<(), String> {
-    let mut pods = observed.components.values().flat_map(|objects| objects.pods.values());
-    pods.find(|pod| pod.advanced).map_or(Ok(()), |pod| {
-        Err(format!("pod {} belongs to an Advanced StatefulSet, and those are not supported", pod.name()))
-    })
 }
 
 /// Brings the status and its failure records up to date, and sets each component's course.
@@ -103,6 +98,9 @@ fn survey<'a>(pass: &Pass<'a>, status: &mut TidbClusterStatus, work: &mut Plan) 
         groups.push((group, course));
     }
     course::put_in_order(&mut groups);
+    for (group, course) in &mut groups {
+        course.departures = retire::departures(pass, group, course, status);
+    }
     groups
 }
 
@@ -112,6 +110,7 @@ fn operate(
     group: &Group,
     course: &Course,
     all: &[(Group, Course)],
+    drains: &Drains,
     status: &mut TidbClusterStatus,
 ) -> Plan {
     let mut plan = Plan::new();
@@ -130,14 +129,13 @@ fn operate(
         ));
         return plan;
     }
-    let departures = retire::departures(pass, group, course, status);
     let mut shaping = Plan::new();
     if pass.manages() {
-        shaping = shape(pass, group, course, &departures, all, status);
+        shaping = shape(pass, group, course, all, status);
     }
     // Each write of the set must be decided on the result of the one before.
     let is_reshaped = shaping.writes().any(|write| *write.target() == set.id);
-    plan.aside(shaping).aside(turn::take_turns(pass, group, course, &departures, is_reshaped, status));
+    plan.aside(shaping).aside(turn::take_turns(pass, group, course, drains, is_reshaped, status));
     plan
 }
 
@@ -146,7 +144,6 @@ fn shape(
     pass: &Pass,
     group: &Group,
     course: &Course,
-    departures: &retire::Departures,
     all: &[(Group, Course)],
     status: &mut TidbClusterStatus,
 ) -> Plan {
@@ -156,7 +153,7 @@ fn shape(
         return recreation;
     }
     let mut edit = set::Edit::new(set);
-    let (retirements, gone) = retire::retire(pass, group, course, departures, all, status);
+    let (retirements, gone) = retire::retire(pass, group, course, all, status);
     plan.aside(retirements);
     scale::scale(pass, group, course, &gone, &mut edit, &mut plan);
     roll::update(pass, group, course, &mut edit, &mut plan);

@@ -6,10 +6,14 @@ use windlass_runtime::{Labels, View};
 
 use super::Condition;
 
+const DRAIN_TAINTS: [&str; 3] =
+    ["karpenter.sh/disrupted", "karpenter.sh/disruption", "ToBeDeletedByClusterAutoscaler"];
+
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(from = "Raw")]
 pub struct Node {
     pub labels: Labels,
+    /// It is unschedulable, or an autoscaler has tainted it in order to empty it.
     pub cordoned: bool,
     /// Its Ready condition is False or Unknown.
     pub unready: bool,
@@ -38,6 +42,7 @@ struct RawMetadata {
 #[serde(default)]
 struct RawSpec {
     unschedulable: bool,
+    taints: Vec<core::Taint>,
 }
 
 #[derive(Default, Deserialize)]
@@ -54,7 +59,8 @@ impl From<Raw> for Node {
         };
         Self {
             labels: metadata.labels,
-            cordoned: spec.unschedulable,
+            cordoned: spec.unschedulable
+                || spec.taints.iter().any(|taint| DRAIN_TAINTS.contains(&&*taint.key)),
             unready: holds("Ready") == Some(false),
             read_only_disk: holds("RODiskFound") == Some(true),
         }

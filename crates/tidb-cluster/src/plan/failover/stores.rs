@@ -18,8 +18,7 @@ pub fn review(pass: &Pass, group: &Group, status: &mut StoresStatus, plan: &mut 
         return;
     }
     drop_records(pass, group, status);
-    let is_down = |member: &&Member| member.server.store.is_some_and(|store| store.state == StoreState::Down);
-    for member in overdue(pass, group).filter(is_down) {
+    for member in overdue(pass, group).filter(|member| is_down(member)) {
         let is_recorded = status.failure_stores.values().any(|record| record.pod_name == member.name);
         if !is_recorded && admit(pass, group, member, status.failure_stores.len(), plan) {
             add_record(pass, member, status);
@@ -28,7 +27,8 @@ pub fn review(pass: &Pass, group: &Group, status: &mut StoresStatus, plan: &mut 
     for record in status.failure_stores.values_mut() {
         let Some(member) = group.named(&record.pod_name) else { continue };
         let is_listed = member.server.id.is_some_and(|id| id.to_string() == record.store_id);
-        if is_listed && member.server.standing == Standing::Failing {
+        record.host_down &= record.store_deleted || !is_listed || !member.is_healthy();
+        if is_listed && is_down(member) {
             record.host_down |= host::is_at_fault(pass, member, record.created_at.as_ref());
             if record.host_down && host::recovers(pass) {
                 host::restart(member, record.created_at.as_ref(), plan);
@@ -37,6 +37,11 @@ pub fn review(pass: &Pass, group: &Group, status: &mut StoresStatus, plan: &mut 
         record.store_deleted |=
             record.host_down && !is_listed && claim_uids(member).is_disjoint(&record.pvc_uid_set);
     }
+}
+
+/// Disconnected is not enough: a new PD leader says that of every store.
+fn is_down(member: &Member) -> bool {
+    member.server.store.is_some_and(|store| store.state == StoreState::Down)
 }
 
 fn add_record(pass: &Pass, member: &Member, status: &mut StoresStatus) {
@@ -100,7 +105,7 @@ pub fn gives_up_on(pass: &Pass, group: &Group, member: &Member, status: &TidbClu
     fatal.any(|record| {
         host::recovers(pass)
             && !member.is_healthy()
-            && (member.down || member.retiring().is_some())
+            && (is_down(member) || member.retiring().is_some())
             && host::has_had_its_chance(pass, member, record.created_at.as_ref())
     })
 }

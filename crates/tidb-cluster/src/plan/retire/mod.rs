@@ -62,19 +62,20 @@ pub(super) fn retire(
     pass: &Pass,
     group: &Group,
     course: &Course,
-    departures: &Departures,
     all: &[(Group, Course)],
     status: &mut TidbClusterStatus,
 ) -> (Plan, BTreeSet<u32>) {
     let (mut plan, mut gone) = (Plan::new(), BTreeSet::new());
     for member in group.members.iter().rev() {
         let mut steps = Plan::new();
-        match departures.get(&member.ordinal) {
+        match course.departures.get(&member.ordinal) {
             Some(Departure::ScaleIn) if is_last_pd_in_use(group, member, all) => {
                 let why = "PD cannot go to zero replicas while other components run";
                 steps.event(Event::warning("FailedScaleIn", why)).wait(group.wait("ScaleInRefused", why));
             }
-            Some(&departure) if remove::remove(pass, group, member, departures, status, &mut steps) => {
+            Some(&departure)
+                if remove::remove(pass, group, member, &course.departures, status, &mut steps) =>
+            {
                 match departure {
                     Departure::ScaleIn => _ = gone.insert(member.ordinal),
                     Departure::Renewal => wipe(pass, group, member, &mut steps),
@@ -106,7 +107,7 @@ pub(super) fn mark(member: &Member, id: u64, plan: &mut Plan) -> bool {
 /// A member that is wanted, though its removal may have begun.
 fn stay(pass: &Pass, group: &Group, member: &Member, plan: &mut Plan) {
     let was_scaling_in = member.marks().is_some_and(|marks| marks.has(SCALING_IN));
-    let is_marked = member.retiring().is_some() || was_scaling_in;
+    let is_asked = was_scaling_in || Request::replaces_volumes(member);
     match (member.server.standing, member.server.store) {
         (Standing::Unknown, _) => {}
         (_, Some(store)) if store.state == StoreState::Offline => {
@@ -120,8 +121,8 @@ fn stay(pass: &Pass, group: &Group, member: &Member, plan: &mut Plan) {
         // A Pump cannot stop closing.
         (Standing::Leaving, None) => {}
         (Standing::Absent, _) if member.retiring().is_some() => wipe(pass, group, member, plan),
-        // Upstream began this scale-in, and marks only the pod.
-        (Standing::Absent, _) if is_marked && let Some(id) = remove::buried_store(pass, member) => {
+        // Upstream began this removal, and marks only the pod.
+        (Standing::Absent, _) if is_asked && let Some(id) = remove::buried_server(pass, member) => {
             if member.claims.iter().all(|claim| member.pod.is_some_and(|pod| claim.created <= pod.created)) {
                 mark(member, id, plan);
             }

@@ -163,16 +163,15 @@ fn too_few_would_remain(
     })
 }
 
-/// The tombstone of the store that a pod's label names.
-pub fn buried_store(pass: &Pass, member: &Member) -> Option<u64> {
-    let id = member.pod?.identity.store_id.parse().ok()?;
-    pass.servers
-        .stores
-        .as_ref()?
-        .all
-        .iter()
-        .any(|store| store.id == id && store.state == StoreState::Tombstone)
-        .then_some(id)
+/// The server that a pod's label names, if PD has removed it.
+pub fn buried_server(pass: &Pass, member: &Member) -> Option<u64> {
+    let identity = &member.pod?.identity;
+    if let Ok(id) = identity.member_id.parse() {
+        return pass.servers.pd.as_ref()?.members.iter().all(|member| member.id != id).then_some(id);
+    }
+    let id = identity.store_id.parse().ok()?;
+    let mut stores = pass.servers.stores.as_ref()?.all.iter();
+    stores.any(|store| store.id == id && store.state == StoreState::Tombstone).then_some(id)
 }
 
 /// A pod without a live store may be just about to register one.
@@ -180,7 +179,9 @@ fn has_no_store_for_sure(pass: &Pass, member: &Member, plan: &mut Plan) -> bool 
     let Some(pod) = member.pod.filter(|pod| pod.is_scheduled()) else { return true };
     let patience = 5 * pass.settings.poll_period;
     let since = if pod.ready { member.marked(NO_STORE) } else { Some(pod.created) };
-    if member.retiring().is_some() || buried_store(pass, member).is_some() || pass.has_passed(since, patience)
+    if member.retiring().is_some()
+        || buried_server(pass, member).is_some()
+        || pass.has_passed(since, patience)
     {
         return true;
     }

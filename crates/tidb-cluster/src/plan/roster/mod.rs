@@ -5,7 +5,7 @@ mod standing;
 
 use std::{sync::Arc, time::Duration};
 
-pub(super) use standing::{Registration, Standing, is_store_of};
+pub(super) use standing::{Registration, Standing, address_elsewhere, is_store_of};
 use windlass_api::tidb::TidbClusterStatus;
 use windlass_runtime::{Object, Wait};
 use windlass_tidb_children::{Component, Member as Blueprint};

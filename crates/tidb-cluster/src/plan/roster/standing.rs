@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use windlass_api::tidb::TidbClusterStatus;
 use windlass_runtime::{Object, SignedDuration, Timestamp};
-use windlass_tidb_children::Component;
+use windlass_tidb_children::{Component, Names};
 use windlass_tidb_client::{Store, StoreState};
 
 use crate::{
-    observe::Answer,
+    observe::{Answer, Observed},
     plan::{pass::Pass, status},
-    view::Pod,
+    view::{Claim, Pod},
 };
 
 /// A store notes its start before the kubelet notes that of its container, but not by this much.
@@ -50,8 +50,36 @@ pub fn is_store_of(component: Component, store: &Store) -> bool {
     component == if is_tiflash { Component::TiFlash } else { Component::TiKv }
 }
 
+/// The address of the live server that an ordinal's claims are labelled with, if that is no address of ours.
+/// Such a member would look as if it had been removed.
+pub fn address_elsewhere(observed: &Observed, component: Component, ordinal: u32) -> Option<&str> {
+    let (servers, names) = (&observed.servers, Names::of(&observed.cluster));
+    let address = |claim: &Claim| {
+        let mut stores = servers
+            .stores
+            .iter()
+            .flat_map(|stores| &stores.all)
+            .filter(|store| store.state != StoreState::Tombstone);
+        let store =
+            claim.identity.store_id.parse().ok().and_then(|id: u64| stores.find(|store| store.id == id));
+        let member = claim
+            .identity
+            .member_id
+            .parse()
+            .ok()
+            .and_then(|id: u64| servers.pd.as_ref()?.members.iter().find(|member| member.id == id));
+        store.map(|store| &*store.address).or(member.map(|member| &*member.client_url))
+    };
+    let claims = observed.components.get(&component)?.claims.get(&ordinal)?;
+    claims
+        .iter()
+        .filter_map(|claim| address(claim))
+        .find(|address| names.ordinal_of(component, address).is_none())
+}
+
 /// What PD says of one component's servers, by ordinal.
 pub struct Registry<'a, 's> {
+    observed: &'a Observed,
     component: Component,
     status: &'s TidbClusterStatus,
     /// `None` if PD did not say.
@@ -67,7 +95,7 @@ impl<'a, 's> Registry<'a, 's> {
             Component::Pump => pumps(pass),
             Component::TiDb | Component::TiProxy | Component::TiCdc => None,
         };
-        Self { component, status, listed }
+        Self { observed: pass.observed, component, status, listed }
     }
 
     pub fn of(&self, ordinal: u32, pod: Option<&Object<Pod>>, answer: Option<&Answer>) -> Registration<'a> {
@@ -84,7 +112,9 @@ impl<'a, 's> Registry<'a, 's> {
         }
         let Some(listed) = &self.listed else { return Registration::default() };
         let Some(&server) = listed.get(&ordinal) else {
-            return Registration { standing: Standing::Absent, ..Registration::default() };
+            let is_elsewhere = address_elsewhere(self.observed, self.component, ordinal).is_some();
+            let standing = if is_elsewhere { Standing::Unknown } else { Standing::Absent };
+            return Registration { standing, ..Registration::default() };
         };
         let is_this_process =
             server.store.is_none_or(|store| has_reported_since(store, pod.and_then(|pod| pod.started)));

@@ -71,7 +71,7 @@ fn since(pass: &Pass, unchanged: Option<&Option<Time>>) -> Option<Time> {
 }
 
 fn pd(pass: &Pass, objects: &Objects, status: &mut PdStatus) {
-    status.synced = pass.servers.pd.is_some();
+    let was_synced = std::mem::replace(&mut status.synced, pass.servers.pd.is_some());
     let Some(answers) = &pass.servers.pd else { return };
     let mut stored = std::mem::take(&mut status.members);
     stored.append(&mut status.peer_members);
@@ -80,6 +80,8 @@ fn pd(pass: &Pass, objects: &Objects, status: &mut PdStatus) {
         let id = member.id.to_string();
         let same =
             stored.get(&member.name).filter(|stored| stored.health == member.healthy && stored.id == id);
+        // After an outage of all, each gets its whole period to come back.
+        let same = same.filter(|_| member.healthy || was_synced);
         let entry = PdMember {
             last_transition_time: since(pass, same.map(|stored| &stored.last_transition_time)),
             name: member.name.clone(),
@@ -117,7 +119,16 @@ fn pd(pass: &Pass, objects: &Objects, status: &mut PdStatus) {
     status.unjoined_members = unjoined.collect();
 }
 
+/// A new leader calls every store Disconnected at first, so its word is counted from its own start.
+fn has_new_leader(pass: &Pass) -> bool {
+    let stored = pass.cluster.status.as_ref().and_then(|status| status.pd.leader.as_ref());
+    stored
+        .zip(pass.servers.pd.as_ref().and_then(|pd| pd.leader))
+        .is_some_and(|(stored, leader)| stored.id != leader.to_string())
+}
+
 fn stores(pass: &Pass, component: Component, image: String, status: &mut StoresStatus) {
+    let is_same_witness = status.synced && !has_new_leader(pass);
     (status.image, status.synced) = (image, pass.servers.stores.is_some());
     let Some(answers) = &pass.servers.stores else { return };
     let mut stored = std::mem::take(&mut status.stores);
@@ -134,7 +145,9 @@ fn stores(pass: &Pass, component: Component, image: String, status: &mut StoresS
         let (id, state) = (store.id.to_string(), store.state.to_string());
         let host = store.address.rsplit_once(':').map_or(&*store.address, |(host, _)| host);
         let before = stored.get(&id);
-        let same = before.filter(|before| before.state == state);
+        let same = before.filter(|before| {
+            before.state == state && (is_same_witness || store.state != StoreState::Disconnected)
+        });
         let entry = Store {
             id: id.clone(),
             pod_name: host.split('.').next().unwrap_or_default().into(),

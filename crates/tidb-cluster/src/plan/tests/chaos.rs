@@ -61,12 +61,17 @@ fn play(world: &mut World, act: &Act) {
     }
 }
 
+/// Raise it for a longer search.
+const CASES: u32 = 12;
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 16, max_shrink_iters: 0, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::with_cases(CASES) })]
 
     #[test]
-    fn any_history_is_safe_and_ends_at_rest(history in proptest::collection::vec((act(), 0..14usize), 1..10)) {
-        let mut world = World::usual();
+    fn any_history_is_safe_and_ends_at_rest(shifted: bool, history in proptest::collection::vec((act(), 0..14usize), 1..10)) {
+        let mut world = World::new("{pd: {replicas: 3}, tikv: {replicas: 3}, tidb: {replicas: 2}}");
+        world.shifts_tikv = shifted;
+        world.settle();
         for (act, passes) in &history {
             play(&mut world, act);
             (0..*passes).for_each(|_| _ = world.step(Duration::from_secs(3)));

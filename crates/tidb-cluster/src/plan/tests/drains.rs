@@ -196,3 +196,74 @@ fn pods_that_users_ask_to_delete_go_one_at_a_time() {
             && world.objects.get(CLUSTER)["status"]["tikv"]["evictLeader"].is_null()
     );
 }
+
+#[test]
+fn nodes_that_are_drained_at_once_go_one_after_the_other_whatever_their_ordinals() {
+    for (first, second, head_start) in [(1, 2, 0), (2, 1, 0), (2, 1, 2), (2, 1, 4), (1, 0, 3), (3, 1, 5)] {
+        let mut world = World::new("{pd: {replicas: 3}, tikv: {replicas: 3}}");
+        world.shifts_tikv = true;
+        world.settle();
+        world.edit("{version: v8.5.0}");
+        let nodes = [first, second].map(|node| format!("node-{node}"));
+        world.drain(&nodes[0]);
+        (0..head_start).for_each(|_| _ = world.step(std::time::Duration::from_secs(2)));
+        world.drain(&nodes[1]);
+
+        while !world.draining.is_empty() {
+            world.until(|world| world.draining.iter().any(|node| drained(node)(world)));
+            let done = world.draining.iter().find(|node| drained(node)(&world)).unwrap().clone();
+            world.uncordon(&done);
+        }
+        world.settle();
+        assert!(
+            !world.has_logged("PDMemberDeleted")
+                && world.objects.get(CLUSTER)["metadata"]["annotations"] == json!({})
+        );
+    }
+}
+
+#[test]
+fn two_cordons_that_last_swap_places_once_an_hour() {
+    let mut world = World::running("{pd: {replicas: 1}, tikv: {replicas: 3}}");
+    world.cordon("node-1");
+    world.cordon("node-2");
+    (0..12).for_each(|_| world.pass_minutes(10));
+
+    assert_eq!(world.logged("ask pd to keep leaders off store "), ["3", "4", "3"]);
+}
+
+#[test]
+fn an_autoscalers_taint_counts_as_a_cordon() {
+    let mut world = World::usual();
+    world.patch(("Node", "node-1"), "{spec: {taints: [{key: karpenter.sh/disrupted, effect: NoSchedule}]}}");
+
+    world.until(|world| world.released() == ["db-pd-1", "db-tikv-1"]);
+}
+
+#[test]
+fn an_old_mark_of_upstreams_does_not_count_as_time_for_leaders_to_move() {
+    let mut world = World::usual();
+    world.annotate(CLUSTER, "windlass.dev/draining-node", "node-1");
+    world.annotate(("Pod", "db-tikv-1"), "evictLeaderBeginTime", "2025-01-01T00:00:00Z");
+    world.drain("node-1");
+
+    world.until(drained("node-1"));
+    assert!(!world.has_logged("HandoverTimedOut"));
+}
+
+#[test]
+fn stores_that_a_new_pd_leader_has_not_heard_from_are_not_taken_for_down() {
+    let mut world = World::usual();
+    ["node-0", "node-1", "node-2"].into_iter().for_each(|node| world.cordon(node));
+    for leader in [2, 3] {
+        world.servers.leader = Some(leader);
+        world
+            .servers
+            .stores
+            .values_mut()
+            .for_each(|store| store.state = windlass_tidb_client::StoreState::Disconnected);
+        world.step(std::time::Duration::from_secs(120));
+    }
+
+    assert!(!world.released().iter().any(|pod| pod.contains("tikv")));
+}

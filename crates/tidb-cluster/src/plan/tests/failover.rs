@@ -96,3 +96,19 @@ fn a_store_on_a_dead_node_starts_afresh_elsewhere_only_if_the_user_allows_it() {
         (&true.into(), vec!["tikv-db-tikv-1"])
     );
 }
+
+#[test]
+fn an_old_record_is_no_reason_to_force_a_store_that_recovered() {
+    let mut world = World::running("{pd: {replicas: 1}, tikv: {replicas: 3}}");
+    world.kill("node-1");
+    world.pass_minutes(60);
+    world.revive("node-1");
+    world.settle();
+    world.settings.detect_node_failure = true;
+    world.annotate(CLUSTER, "app.kubernetes.io/auto-failure-recovery", "true");
+    world.pass_minutes(25 * 60);
+
+    world.servers.stores.get_mut(&3).unwrap().state = windlass_tidb_client::StoreState::Disconnected;
+    world.pass_minutes(1);
+    assert_eq!(world.logged("delete"), [""; 0]);
+}

@@ -122,3 +122,23 @@ fn a_cluster_on_advanced_stateful_sets_is_refused() {
 
     assert!(world.wait().contains("Advanced StatefulSet") && !world.has_logged("create "));
 }
+
+#[test]
+fn a_spec_under_which_live_stores_would_look_removed_is_refused() {
+    let mut world = World::running("{enablePVReclaim: true, pd: {replicas: 1}, tikv: {replicas: 4}}");
+    world
+        .servers
+        .stores
+        .values_mut()
+        .for_each(|store| store.address = store.address.replace(".svc", ".svc.old.example"));
+    world.edit("{tikv: {replicas: 3}}");
+    world.cordon("node-1");
+    world.pass_minutes(30);
+
+    assert!(
+        world.wait().starts_with("FailedValidation: spec.clusterDomain: PD knows db-tikv-0 as"),
+        "{}",
+        world.wait()
+    );
+    assert!(world.released().is_empty() && !world.has_logged("StatefulSet ns/"));
+}

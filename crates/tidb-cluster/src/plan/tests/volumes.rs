@@ -110,3 +110,24 @@ fn no_annotation_gets_the_claim_of_a_live_store_deleted() {
 
     assert_eq!(world.logged("delete PersistentVolumeClaim"), [""; 0]);
 }
+
+#[test]
+fn a_replacement_that_is_asked_for_during_an_upgrade_finishes_both() {
+    let mut world = World::running("{enablePVCReplace: true, pd: {replicas: 3}}");
+    world.edit("{version: v8.5.0}");
+    world.until(|world| world.has_logged("stopped db-pd-2"));
+    world.edit("{pd: {requests: {storage: 512Mi}}}");
+    world.settle();
+
+    assert_eq!(sizes(&world, "pd")[..3], ["512Mi"; 3]);
+}
+
+#[test]
+fn a_replacement_that_upstream_left_after_removing_the_member_is_finished() {
+    let mut world = World::running("{pd: {replicas: 3}}");
+    world.annotate(("Pod", "db-pd-2"), "tidb.pingcap.com/replace-volume", "true");
+    world.servers.members.remove(&3);
+    world.settle();
+
+    assert_eq!(world.logged("deleted "), ["pd-db-pd-2"]);
+}

@@ -10,7 +10,7 @@ use windlass_runtime::{Patch, Wait};
 use windlass_tidb_children::Component;
 use windlass_tidb_client::{Store, StoreState};
 
-use super::{Request, Scene, queue::is_committed};
+use super::{Request, Scene};
 use crate::{
     Action,
     keys::pod::{EVICTION_ENDED, SCALING_IN, TIKV_TURN},
@@ -37,7 +37,7 @@ pub fn evict_leaders(pass: &Pass, store: &Store, status: &mut TidbClusterStatus,
     is_evicted
 }
 
-fn is_evicted(pass: &Pass, store: u64) -> bool {
+pub fn is_evicted(pass: &Pass, store: u64) -> bool {
     pass.servers.stores.as_ref().is_some_and(|stores| stores.evicts(store))
 }
 
@@ -45,19 +45,23 @@ fn recorded(status: &TidbClusterStatus, store: u64) -> Option<i32> {
     status.tikv.storage.stores.get(&store.to_string())?.leader_count_before_upgrade
 }
 
+/// Whether an earlier pass asked for the store's leaders to be moved.
+pub fn has_begun(pass: &Pass, store: u64) -> bool {
+    pass.cluster.status.as_ref().is_some_and(|status| recorded(status, store).is_some())
+}
+
 /// Whether its leaders are meant to be away, turns aside.
 fn stays_leaderless(scene: &Scene, member: &Member) -> bool {
-    scene.departures.contains_key(&member.ordinal)
+    scene.course.departures.contains_key(&member.ordinal)
         || Request::of(scene, member).is_some_and(|request| !request.deletes_pod)
 }
 
 /// The last store to stop must have its leaders back, and no other TidbCluster may be stopping one.
 pub fn check_leaders(scene: &Scene, member: &Member) -> Result<(), Wait> {
     let Scene { pass, group, .. } = scene;
-    let is_recorded = |id| pass.cluster.status.as_ref().is_some_and(|status| recorded(status, id).is_some());
     let mut others =
         group.others(member).filter(|other| other.is_healthy() && !stays_leaderless(scene, other));
-    if let Some(other) = others.find(|other| other.server.id.is_some_and(is_recorded)) {
+    if let Some(other) = others.find(|other| other.server.id.is_some_and(|id| has_begun(pass, id))) {
         return Err(other.wait(
             "LeadersReturning",
             format!("{} stays until {} has its leaders back", member.name, other.name),
@@ -92,10 +96,7 @@ pub fn settle(scene: &Scene, holder: Option<u32>, status: &mut TidbClusterStatus
         if is_evicted(pass, store.id) && is_upstreams(scene, member) {
             evict_leaders(pass, store, status, &mut plan);
         }
-        let is_needed = holder == Some(member.ordinal)
-            || member.condemned
-            || is_committed(scene, member)
-            || stays_leaderless(scene, member);
+        let is_needed = holder == Some(member.ordinal) || member.condemned || stays_leaderless(scene, member);
         if let Some(before) = recorded(status, store.id).filter(|_| !is_needed && member.is_healthy()) {
             plan.aside(end(pass, member, store, before, status));
         }

@@ -46,8 +46,8 @@ pub fn check(scene: &Scene, turn: &Turn) -> Result<(), Wait> {
 }
 
 /// It works now, and is about to stop.
-pub fn is_in_flight(scene: &Scene, member: &Member) -> bool {
-    let is_leaving = scene.departures.contains_key(&member.ordinal) && !scene.group.has_stores();
+fn is_in_flight(scene: &Scene, member: &Member) -> bool {
+    let is_leaving = scene.course.departures.contains_key(&member.ordinal) && !scene.group.has_stores();
     (member.condemned || is_leaving) && !member.down
 }
 

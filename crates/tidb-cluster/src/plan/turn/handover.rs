@@ -8,7 +8,7 @@ use windlass_tidb_children::{Component, version_of};
 use windlass_tidb_client::{StoreState, Url};
 
 use super::{
-    Scene, dependable_pd_members, evict_leaders,
+    Scene, dependable_pd_members, evict_leaders, evictions,
     marks::Marks,
     queue::{Errand, Turn},
     turn_key,
@@ -17,7 +17,7 @@ use crate::{
     Action, Call,
     keys::{
         cluster::SKIP_FLUSH,
-        pod::{DRAIN_HELD, FLUSHED, TICDC_TURN, TIKV_TURN},
+        pod::{DRAIN_HELD, FLUSHED, TICDC_TURN},
     },
     plan::{
         Plan,
@@ -38,14 +38,32 @@ pub fn hand_over(
 ) -> bool {
     let Scene { pass, group, .. } = scene;
     let (member, key) = (turn.member, turn_key(group.component));
-    let is_overdue = timeout(pass, group.component, turn.errand)
+    let mut is_overdue = timeout(pass, group.component, turn.errand)
         .is_some_and(|limit| pass.has_passed(member.marked(key), limit));
+    // A mark without its eviction says nothing about how long leaders have had to move. A drain waits no
+    // longer for a PD that will not take one.
+    let is_timed = |store| {
+        (turn.errand == Errand::Drain && evictions::has_begun(pass, store))
+            || evictions::is_evicted(pass, store)
+    };
+    if is_overdue
+        && group.component == Component::TiKv
+        && member.server.id.is_some_and(|store| !is_timed(store))
+    {
+        marks.restamp(member, key);
+        is_overdue = false;
+    }
     let mut work = Plan::new();
     let is_done = match group.component {
         Component::Pd => pd(pass, group, member, &mut work),
         Component::Tso | Component::Scheduling => microservice(pass, group, member, &mut work),
         Component::TiKv => store(scene, member, status, marks, &mut work),
         Component::TiCdc if turn.errand == Errand::Upgrade && !versions_can_hand_over(group, member) => true,
+        Component::TiCdc
+            if turn.errand == Errand::Upgrade && spares_next_owner(pass, group, member, &mut work) =>
+        {
+            false
+        }
         Component::TiCdc => capture(pass, group, member, &mut work),
         _ => true,
     };
@@ -61,11 +79,8 @@ pub fn hand_over(
             format!("{} is let go though {} cannot spare it", member.name, group.component),
         ));
     }
-    // An old mark without its eviction says nothing about how long leaders have had to move.
-    let gives_up =
-        !is_done && is_overdue && (turn.errand == Errand::Drain || !marks.is_restamped(member, key));
+    let gives_up = !is_done && is_overdue;
     if gives_up {
-        marks.leave(member, key);
         plan.event(Event::warning(
             "HandoverTimedOut",
             format!("{} is let go before all its work has moved", member.name),
@@ -153,9 +168,6 @@ fn store(
         return true;
     }
     if !evict_leaders(pass, store, status, plan) {
-        if pass.has_passed(member.marked(TIKV_TURN), minutes(10)) {
-            marks.restamp(member, TIKV_TURN);
-        }
         return false;
     }
     // PD's count lags by a heartbeat, so only the store itself can say that none is left.
@@ -186,6 +198,15 @@ fn versions_can_hand_over(group: &Group, member: &Member) -> bool {
     let from = member.pod.and_then(|pod| version_of(&pod.image));
     let Some((from, to)) = from.zip(group.set.and_then(|set| version_of(&set.image))) else { return true };
     from == to || ((from.major, from.minor) >= (6, 3) && from.major.abs_diff(to.major) < 2)
+}
+
+/// The next capture to restart gives up ownership too, once an updated one can take it. Returns whether it has yet to.
+fn spares_next_owner(pass: &Pass, group: &Group, member: &Member, plan: &mut Plan) -> bool {
+    let has_heir = group.others(member).any(|other| !other.outdated && other.is_dependable());
+    let next = group.members[..member.ordinal as usize]
+        .last()
+        .filter(|next| has_heir && next.outdated && next.server.leads);
+    next.map(|next| plan.call(pass.ask_member(Component::TiCdc, next.ordinal, Action::Resign))).is_some()
 }
 
 fn capture(pass: &Pass, group: &Group, member: &Member, plan: &mut Plan) -> bool {

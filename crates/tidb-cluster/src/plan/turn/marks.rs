@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use windlass_runtime::Patch;
 
 use super::{
-    Request, Scene,
+    Scene,
     queue::{Errand, Line},
     turn_key,
 };
@@ -28,12 +28,10 @@ impl<'s, 'a> Marks<'s, 'a> {
         drained.for_each(|(member, _)| marks.keep(member, pod::RELEASED));
         line.held.iter().for_each(|member| marks.keep(member, pod::DRAIN_HELD));
         line.passed_over.iter().for_each(|member| marks.restamp(member, pod::PASSED_OVER));
-        for member in &scene.group.members {
-            let is_waiting = member.is_cordoned() || member.outdated || Request::of(scene, member).is_some();
-            if is_waiting && member.marked(pod::PASSED_OVER).is_some() {
-                marks.keep(member, pod::PASSED_OVER);
-            }
-        }
+        let cordoned = scene.group.members.iter().filter(|member| member.is_cordoned());
+        cordoned
+            .filter(|member| member.marked(pod::PASSED_OVER).is_some())
+            .for_each(|member| marks.keep(member, pod::PASSED_OVER));
         marks
     }
 
@@ -47,26 +45,18 @@ impl<'s, 'a> Marks<'s, 'a> {
         self.restamped.push((member.ordinal, annotation));
     }
 
-    pub fn is_restamped(&self, member: &Member, annotation: &'static str) -> bool {
-        self.restamped.contains(&(member.ordinal, annotation))
-    }
-
-    /// Takes a `restamp` back.
-    pub fn leave(&mut self, member: &Member, annotation: &'static str) {
-        self.restamped.retain(|restamped| *restamped != (member.ordinal, annotation));
-    }
-
     pub fn patches(&self) -> Vec<Patch> {
-        let Scene { pass, group, departures, .. } = self.scene;
+        let Scene { pass, group, course } = self.scene;
         let turn = turn_key(group.component);
         let patch = |member: &Member| {
             let pod = member.live_pod()?;
             let wanted = self.wanted.get(&member.ordinal).map_or(&[][..], Vec::as_slice);
             let mut patch = Patch::new(pod);
             for key in [turn, pod::FLUSHED, pod::RELEASED, pod::PASSED_OVER, pod::DRAIN_HELD] {
-                let is_stale = pod.marks.time(key).is_none() || self.is_restamped(member, key);
+                let is_stale =
+                    pod.marks.time(key).is_none() || self.restamped.contains(&(member.ordinal, key));
                 // A capture that is being scaled in is timed by the same annotation.
-                let is_borrowed = key == pod::TICDC_TURN && departures.contains_key(&member.ordinal);
+                let is_borrowed = key == pod::TICDC_TURN && course.departures.contains_key(&member.ordinal);
                 if wanted.contains(&key) && is_stale {
                     patch = pass.stamp(patch, key);
                 } else if !wanted.contains(&key) && pod.marks.has(key) && !is_borrowed {

@@ -5,6 +5,7 @@
 //! only then is it released, restarted or deleted. All of this is decided afresh in every pass: a turn
 //! that is no longer safe is taken back. A member that is already down needs no turn.
 
+mod drains;
 mod evictions;
 mod guard;
 mod handover;
@@ -12,6 +13,7 @@ mod marks;
 mod queue;
 mod request;
 
+pub(super) use drains::Drains;
 pub(super) use evictions::evict_leaders;
 pub(super) use guard::dependable_pd_members;
 pub(super) use handover::drain_capture;
@@ -25,8 +27,7 @@ use super::{
     Plan, budget,
     course::Course,
     pass::Pass,
-    retire::{self, Departures},
-    roll,
+    retire, roll,
     roster::{Group, Member},
     set::Edit,
 };
@@ -37,7 +38,6 @@ struct Scene<'s, 'a> {
     pass: &'s Pass<'a>,
     group: &'s Group<'a>,
     course: &'s Course,
-    departures: &'s Departures,
 }
 
 /// The annotation that says since when a pod has had the turn.
@@ -54,15 +54,15 @@ pub(super) fn take_turns(
     pass: &Pass,
     group: &Group,
     course: &Course,
-    departures: &Departures,
+    drains: &Drains,
     is_reshaped: bool,
     status: &mut TidbClusterStatus,
 ) -> Plan {
-    let scene = &Scene { pass, group, course, departures };
+    let scene = &Scene { pass, group, course };
     let (mut plan, mut work) = (Plan::new(), Plan::new());
     let is_open = budget::is_stateless(group.component) && queue::is_calm(scene);
     let is_closed = budget::keep(pass, group, is_open, &mut plan);
-    let line = if is_open { queue::Line::default() } else { queue::line_up(scene) };
+    let line = if is_open { queue::Line::default() } else { queue::line_up(scene, drains) };
 
     let mut marks = Marks::new(scene, &line);
     if let Some(turn) = &line.turn
@@ -89,7 +89,7 @@ pub(super) fn take_turns(
 }
 
 fn stop(scene: &Scene, member: &Member, errand: Errand, plan: &mut Plan) {
-    let Scene { pass, group, course, .. } = scene;
+    let Scene { pass, group, course } = scene;
     let (Some(pod), Some(set)) = (member.live_pod(), group.set) else { return };
     if errand == Errand::Replace && !member.claims.is_empty() {
         retire::mark(member, member.server.id.unwrap_or_default(), plan);

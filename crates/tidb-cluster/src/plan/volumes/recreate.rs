@@ -22,7 +22,7 @@ fn is_due(group: &Group, course: &Course) -> bool {
         ClaimChange::None => false,
         _ if group.members.is_empty() => true,
         // The spares must exist first: Kubernetes creates no pod above one whose volumes do not match.
-        _ if course.replacing => has_all_pods && !course.rolling,
+        _ if course.replacing => has_all_pods,
         ClaimChange::Shapes => has_all_pods && !course.rolling && !course.has_new_template(),
         ClaimChange::Volumes => false,
     }

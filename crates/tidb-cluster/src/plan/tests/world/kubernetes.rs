@@ -79,9 +79,12 @@ impl World {
             .first()
             .map(|claim| text(&self.objects.get((CLAIM, claim))["metadata"]["annotations"]["node"]));
         let ordinal: usize = name.rsplit('-').next().unwrap().parse().unwrap();
+        let is_shifted = self.shifts_tikv && name.contains("-tikv-");
         let candidates = match pinned.filter(|node| !node.is_empty()) {
             Some(node) => vec![node],
-            None => (ordinal..6).map(|node| format!("node-{node}")).collect(),
+            None => (ordinal..6)
+                .map(|node| format!("node-{}", if is_shifted { (node + 1) % 6 } else { node }))
+                .collect(),
         };
         let is_free = |node: &String| {
             !self.dead.contains(node) && self.objects.get(("Node", node))["spec"]["unschedulable"] != true

@@ -25,6 +25,8 @@ pub struct World {
     pub now: Timestamp,
     /// Nodes whose pods are being evicted, as by `kubectl drain`.
     pub draining: BTreeSet<String>,
+    /// TiKV's ordinal `n` runs on the node after `node-n`.
+    pub shifts_tikv: bool,
     /// Nodes whose kubelets are silent.
     pub dead: BTreeSet<String>,
     /// The controller is killed after this many more writes and calls, and another takes its place.
@@ -55,6 +57,7 @@ impl World {
             settings: Settings::default(),
             now,
             draining: BTreeSet::new(),
+            shifts_tikv: false,
             dead: BTreeSet::new(),
             killed_after: None,
             log: Vec::new(),

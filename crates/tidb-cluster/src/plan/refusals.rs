@@ -1,0 +1,28 @@
+//! Specs that are valid by themselves, and cannot be applied to what is running.
+
+use windlass_tidb_children::Names;
+
+use super::roster::address_elsewhere;
+use crate::observe::Observed;
+
+pub(super) fn check(observed: &Observed) -> Result<(), String> {
+    for (&component, objects) in &observed.components {
+        // We would create a second set beside such a one.
+        if let Some(pod) = objects.pods.values().find(|pod| pod.advanced) {
+            return Err(format!(
+                "pod {} belongs to an Advanced StatefulSet, and those are not supported",
+                pod.name()
+            ));
+        }
+        let names = Names::of(&observed.cluster);
+        for &ordinal in objects.claims.keys() {
+            if let Some(address) = address_elsewhere(observed, component, ordinal) {
+                let pod = names.pod(component, ordinal);
+                return Err(format!(
+                    "spec.clusterDomain: PD knows {pod} as {address}, which this spec would not call it"
+                ));
+            }
+        }
+    }
+    Ok(())
+}
