@@ -30,6 +30,14 @@ pub(crate) fn pod_is_edited(live: &StatefulSet, wanted: &PodTemplateSpec, inputs
     templates.all(|template| meaning(template, wanted, inputs) != meaning(wanted, template, inputs))
 }
 
+/// Whether the API server would make the live template of this one, scripts and all.
+pub(crate) fn is_same_template(live: &PodTemplateSpec, wanted: &PodTemplateSpec) -> bool {
+    let mut live = live.clone();
+    // The server's copy of `serviceAccountName`.
+    live.spec.get_or_insert_default().service_account = None;
+    canonical(json!(live)) == canonical(json!(wanted))
+}
+
 /// A setting that the ConfigMap lacks is an edit only if the user typed it as TOML. Upstream drops the keys of a
 /// map that it does not know, and its releases differ in what they add.
 pub(crate) fn config_is_edited(live: &Meaning, wanted: &Meaning, files: &[File]) -> bool {
@@ -48,11 +56,9 @@ pub(crate) fn config_is_edited(live: &Meaning, wanted: &Meaning, files: &[File])
 fn meaning(template: &PodTemplateSpec, other: &PodTemplateSpec, inputs: &Inputs) -> Value {
     let mut template = template.clone();
     let annotations = template.metadata.get_or_insert_default().annotations.get_or_insert_default();
+    // Up to release 1.4, upstream's annotations for Prometheus won over the user's.
     annotations.retain(|key, _| {
-        let is_incidental = key == LAST_APPLIED
-            || key == "kubectl.kubernetes.io/restartedAt"
-            || key.contains("prometheus.io/");
-        !is_incidental || inputs.annotations.contains_key(key)
+        key != LAST_APPLIED && key != "kubectl.kubernetes.io/restartedAt" && !key.contains("prometheus.io/")
     });
 
     let pod = template.spec.get_or_insert_default();

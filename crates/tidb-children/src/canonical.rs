@@ -56,6 +56,9 @@ fn reduce(key: &str, value: &mut Value) {
         ("labels" | "annotations" | "nodeSelector" | "matchLabels" | "volumeAttributes" | "options", _) => {}
         ("requests" | "limits", Value::Object(resources)) => resources.values_mut().for_each(respell),
         ("sizeLimit" | "divisor", quantity) => respell(quantity),
+        ("httpGet", Value::Object(fields)) => {
+            fields.retain(|key, field| !is_default(key, field) && (key != "path" || field != "/"));
+        }
         (_, Value::Array(items)) => items.iter_mut().for_each(|item| reduce("", item)),
         (_, Value::Object(fields)) => fields.retain(|key, field| {
             reduce(key, field);

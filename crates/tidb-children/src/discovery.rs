@@ -41,10 +41,11 @@ pub(crate) fn writes(names: Names, live: &DiscoveryObjects, image: &str) -> Vec<
     let mut service = WantedService::new(names, names.discovery(), selector(names), &PORTS);
     service.spec.type_ = Some("ClusterIP".into());
     service.spec.selector = Some(pod.inputs.labels.clone());
+    let binding = role_binding(names, live.role_binding.as_deref());
     let writes = [
-        role(names, live.role.as_deref()),
+        role(names, live.role.as_deref(), binding.is_some()),
         service_account(names, live.service_account.as_deref()),
-        role_binding(names, live.role_binding.as_deref()),
+        binding,
         deployment(names, &pod, live.deployment.as_deref()),
         service.write(names, live.service.as_deref()),
     ];
@@ -73,7 +74,7 @@ fn rule(group: &str, resource: &str, name: Option<&str>, verbs: &[&str]) -> Poli
     }
 }
 
-fn role(names: Names, live: Option<&Object<view::Role>>) -> Option<Write> {
+fn role(names: Names, live: Option<&Object<view::Role>>, is_being_bound: bool) -> Option<Write> {
     let own_cluster = rule("pingcap.com", "tidbclusters", Some(names.cluster()), &["get"]);
     let rules = [&own_cluster, &rule("", "secrets", Some(&names.client_secret()), &["get"])];
     let Some(live) = live else {
@@ -82,15 +83,12 @@ fn role(names: Names, live: Option<&Object<view::Role>>) -> Option<Write> {
             rules: Some(rules.map(Clone::clone).into()),
         }));
     };
-    // Upstream's Role grants more, and its discovery needs that for as long as it runs.
-    let is_upstreams =
-        || live.rules == Digest::of(&[&own_cluster, &rule("", "secrets", None, &["get", "list", "watch"])]);
+    // Upstream's Role grants more, which its discovery needs for as long as it runs. But the API server lets
+    // us bind only to a Role that grants nothing that we lack.
+    let upstreams = || Digest::of(&[&own_cluster, &rule("", "secrets", None, &["get", "list", "watch"])]);
+    let can_stay = live.rules == Digest::of(&rules) || (!is_being_bound && live.rules == upstreams());
     let patch = live.identity.adopt(Patch::new(live), names);
-    unless_empty(if live.rules == Digest::of(&rules) || is_upstreams() {
-        patch
-    } else {
-        patch.set(&["rules"], rules)
-    })
+    unless_empty(if can_stay { patch } else { patch.set(&["rules"], rules) })
 }
 
 fn service_account(names: Names, live: Option<&Object<view::ServiceAccount>>) -> Option<Write> {

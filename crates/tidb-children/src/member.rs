@@ -104,9 +104,15 @@ impl<'a> Member<'a> {
     }
 
     pub fn template(&self, live: &Live) -> TemplatePlan {
-        let in_use = live.set.map_or(live.remembered_config_map, |set| set.config_map);
         let stored = live.set.and_then(|set| set.fingerprint);
         let whole = live.set.and_then(|set| set.whole);
+        let old = whole.and_then(|whole| whole.spec.as_ref()).map(|spec| &spec.template);
+        // Until TiCDC has a config, a ConfigMap of the user's with a like name could be taken for its own.
+        let in_use = match (old, live.set) {
+            (Some(old), _) => mounted_config_map(old),
+            (None, Some(set)) => set.config_map,
+            (None, None) => live.remembered_config_map,
+        };
         let edits = match stored {
             Some(stored) => Edits::between(stored, &self.fingerprint),
             None => self.edits_at_first_sight(live, in_use, whole),
@@ -127,12 +133,14 @@ impl<'a> Member<'a> {
         };
 
         let name = config_map.as_deref();
-        let template = match whole.and_then(|whole| whole.spec.as_ref()).map(|spec| &spec.template) {
+        let template = match old {
             _ if live.set.is_some() && !edits.pod && (name.is_none() || name == in_use) => None,
             Some(old) if !edits.pod && in_use.is_some() => {
                 name.map(|name| with_config_map(old.clone(), name))
             }
-            Some(old) => Some(succeeding(old, self.render(name))),
+            Some(old) => {
+                Some(succeeding(old, self.render(name))).filter(|new| !adoption::is_same_template(old, new))
+            }
             None => Some(self.render(name)),
         };
         TemplatePlan { config_writes, config_map, template }
@@ -213,6 +221,11 @@ impl<'a> Member<'a> {
         // Upstream's script cannot be read for its meaning. It is as current as everything around it.
         Edits { pod, config, script: self.description.start.is_some() && (pod || config) }
     }
+}
+
+fn mounted_config_map(template: &PodTemplateSpec) -> Option<&str> {
+    let volume = template.spec.as_ref()?.volumes.as_ref()?.iter().find(|volume| volume.name == "config")?;
+    Some(&volume.config_map.as_ref()?.name)
 }
 
 /// Changes nothing else, so that the template is the same as before when the name is.

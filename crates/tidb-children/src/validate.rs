@@ -9,19 +9,12 @@ use windlass_runtime::parse_duration;
 use crate::component::{self, Declared};
 use crate::invalid::require;
 use crate::script::{Flag, PdAddress};
-use crate::{Component, Invalid, Names, given, quantity};
+use crate::{Component, Invalid, Names, given, is_on, quantity};
 
 const MAX_REPLICAS: i32 = 1000;
 
 /// Kubernetes labels each pod with its StatefulSet's name, a dash and a hash of ten characters, in at most 63.
 const MAX_SET_NAME: usize = 52;
-
-/// The containers that `additionalContainers` can patch, beside the server's own.
-const SIDECARS: [(Component, &[&str]); 3] = [
-    (Component::TiKv, &["rocksdblog", "raftlog"]),
-    (Component::TiDb, &["slowlog"]),
-    (Component::TiFlash, &["serverlog", "errorlog", "clusterlog"]),
-];
 
 type Outcome = Result<(), Invalid>;
 
@@ -66,9 +59,7 @@ pub(crate) fn cluster(names: Names) -> Outcome {
 pub(crate) fn component(spec: &TidbClusterSpec, declared: &Declared) -> Outcome {
     let component = declared.component;
     count("replicas", Some(declared.replicas), 0)?;
-    let sidecars =
-        SIDECARS.iter().filter(|(owner, _)| *owner == component).flat_map(|(_, names)| names.iter().copied());
-    pod(declared.common, &sidecars.chain([component.name()]).collect::<Vec<_>>())?;
+    pod(declared.common, &built_in_containers(spec, component))?;
     for (index, volume) in declared.storage_volumes.iter().enumerate() {
         require(!volume.name.is_empty(), format_args!("storageVolumes[{index}].name"), "is required")?;
         dns_label(
@@ -78,6 +69,23 @@ pub(crate) fn component(spec: &TidbClusterSpec, declared: &Declared) -> Outcome 
     }
     distinct("storageVolumes", declared.storage_volumes.iter().map(|volume| &volume.name))?;
     operations(spec, component).unwrap_or(Ok(()))
+}
+
+/// Those that `additionalContainers` can patch.
+fn built_in_containers(spec: &TidbClusterSpec, component: Component) -> Vec<&'static str> {
+    let mut names = vec![component.name()];
+    match (component, &spec.tikv, &spec.tidb) {
+        (Component::TiKv, Some(tikv), _) => {
+            names.extend(is_on(tikv.separate_rocksdb_log).then_some("rocksdblog"));
+            names.extend(is_on(tikv.separate_raft_log).then_some("raftlog"));
+        }
+        (Component::TiDb, _, Some(tidb)) => {
+            names.extend(tidb.separate_slow_log.unwrap_or(true).then_some("slowlog"))
+        }
+        (Component::TiFlash, ..) => names.extend(["serverlog", "errorlog", "clusterlog"]),
+        _ => {}
+    }
+    names
 }
 
 /// The fields that say how a component is scaled, replaced and reached.

@@ -45,7 +45,11 @@ pub(super) enum ReadError {
 pub(super) fn read(source: &Json) -> Result<Table, ReadError> {
     let table = match source {
         Json::String(text) if text.len() > MAX_BYTES => return Err(ReadError::TooLarge),
-        Json::String(text) => text.parse().map_err(|error| syntax_error(text, &error))?,
+        Json::String(text) => {
+            // The parser would keep a carriage return inside a string of several lines.
+            let text = text.replace("\r\n", "\n");
+            text.parse().map_err(|error| syntax_error(&text, &error))?
+        }
         Json::Object(map) => match map.keys().find(|key| key.contains('.')) {
             Some(key) => return Err(ReadError::DottedKey(key.clone())),
             None => table_of(map)?,

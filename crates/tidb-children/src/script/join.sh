@@ -2,6 +2,6 @@
 if [ -f "$data/join" ]; then
   set -- "$@" "--join=$(sed 's/[^,=]*=//g' "$data/join")"
 elif [ ! -d "$data/member/wal" ]; then
-  membership=$(ask new "$host:2380" '--(initial-cluster|join)=')
-  set -- "$@" "$membership"
+  ask new "$host:2380" '--(initial-cluster|join)='
+  set -- "$@" "$answer"
 fi

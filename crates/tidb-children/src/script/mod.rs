@@ -1,7 +1,7 @@
 //! Start scripts, in POSIX sh.
 //!
 //! A value enters a script only through [`quote`]. Text that the shell expands is `&'static str`, so it cannot
-//! come from a spec. Every script sets `$pod`, and builds the server's command in `"$@"`.
+//! come from a spec. A script builds the server's command in `"$@"`.
 
 mod peers;
 
@@ -45,14 +45,14 @@ pub(crate) struct Script {
 
 impl Script {
     pub fn new() -> Self {
-        let mut script = Self { text: "#!/bin/sh\nset -eu\n".into(), words: Vec::new(), has_command: false };
-        script.include(include_str!("idle.sh")).include(include_str!("debug.sh"));
-        script
+        let text = concat!("#!/bin/sh\n", include_str!("prologue.sh")).into();
+        Self { text, words: Vec::new(), has_command: false }
     }
 
-    /// Also sets `$host`, the name that the server advertises.
+    /// Sets `$pod`, and `$host`, the name that the server advertises.
     pub fn for_pod_in(domain: &str) -> Self {
         let mut script = Self::new();
+        script.include(include_str!("pod_name.sh"));
         script.text += &format!("host=$pod.{}\n", quote(domain));
         script
     }

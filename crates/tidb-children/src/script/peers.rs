@@ -151,7 +151,7 @@ impl PdAddress {
         script.assign("pd", &self.address);
         if let Some(discovery) = &self.completed_by {
             discovery.write(script, certificates);
-            script.include("pd=$(ask verify \"$pd\" '')\n");
+            script.include("ask verify \"$pd\" ''\npd=$answer\n");
         }
     }
 }

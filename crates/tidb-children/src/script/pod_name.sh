@@ -1,0 +1,2 @@
+# shellcheck disable=SC3028 # The container runtime sets HOSTNAME.
+pod=${POD_NAME:-$HOSTNAME}

@@ -1,0 +1,15 @@
+//! The crate through its interface: specs in, objects and writes out.
+#![allow(clippy::unwrap_used)]
+
+mod config;
+mod config_maps;
+mod discovery;
+mod fingerprints;
+mod names;
+mod pods;
+mod scripts;
+mod services;
+mod snapshots;
+mod support;
+mod takeover;
+mod validation;

@@ -1,0 +1,75 @@
+#!/bin/sh
+set -eu
+
+# As a container's first process, the shell would ignore the signal.
+trap 'exit 143' TERM
+
+idle() {
+  while :; do
+    sleep 3600 &
+    wait "$!"
+  done
+}
+
+if grep -qs '^runmode="debug"$' /etc/podinfo/annotations; then
+  echo "The pod is annotated runmode=debug, so the server is not started."
+  idle
+fi
+
+# shellcheck disable=SC3028 # The container runtime sets HOSTNAME.
+pod=${POD_NAME:-$HOSTNAME}
+host=$pod.ledger-tso-peer.db.svc.east.example
+scheme=https
+pd=https://ledger-pd:2379
+
+# Images differ in their tools, and some builds of nslookup ignore the search domains.
+addresses_of() {
+  if command -v dig >/dev/null; then
+    dig +search +short "$1" A "$1" AAAA | grep '^[0-9a-f.:]*$'
+  elif command -v getent >/dev/null; then
+    getent ahosts "$1" | sed 's/ .*//'
+  else
+    zones=$(sed -n 's/^search//p' /etc/resolv.conf)
+    for zone in $zones ''; do
+      nslookup "$1${zone:+.$zone}" 2>/dev/null | sed -n '/^Name:/,$s/^Address[ 0-9]*: *\([^ ]*\).*/\1/p' | grep . && return
+    done
+  fi
+}
+
+wait_until() {
+  left=$2
+  until "$1"; do
+    if [ "$left" -le 0 ]; then
+      echo "$host does not resolve to this pod after $2 s." >&2
+      exit 1
+    fi
+    left=$((left - 1))
+    sleep 1
+  done
+}
+
+# A cached record may still lead to the last pod of this name.
+name_is_ours() {
+  ours=$(hostname -I 2>/dev/null || hostname -i)
+  for address in $(addresses_of "$host"); do
+    case " $ours " in *" $address "*) return 0 ;; esac
+  done
+  return 1
+}
+
+timeout=60
+delay=2
+sleep "$delay"
+wait_until name_is_ours "$timeout"
+
+set -- /pd-server \
+  services \
+  tso \
+  "--name=$host" \
+  "--listen-addr=$scheme://0.0.0.0:2379" \
+  "--advertise-listen-addr=$scheme://$host:2379" \
+  "--backend-endpoints=$pd" \
+  --config=/etc/pd/pd.toml
+
+echo "Starting $*"
+exec "$@"
