@@ -262,7 +262,7 @@ impl<C: Controller> Worker<C> {
             true => self.doubts.lock().remove(&subject.key),
             false => self.doubts.lock().insert(subject.key.clone(), doubts),
         };
-        failures.into_iter().min_by_key(WriteError::is_stale).map_or(Ok(()), |worst| Err(worst.into()))
+        failures.into_iter().map(Failure::from).min_by_key(Failure::is_stale).map_or(Ok(()), Err)
     }
 
     async fn call(&self, call: C::Call) -> Result<(), Failure> {

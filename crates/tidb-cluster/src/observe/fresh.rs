@@ -3,7 +3,7 @@
 
 use windlass_api::tidb::TidbCluster;
 use windlass_runtime::{ApiError, Key, Reader};
-use windlass_tidb_children::{Component, Member, Names, Wanted};
+use windlass_tidb_children::{Component, Member, Names};
 use windlass_tidb_client::Identity;
 
 use super::{Objects, Observed, Secrets};
@@ -14,7 +14,7 @@ use crate::{
 
 pub async fn read_fresh(reader: &Reader, observed: &mut Observed) -> Result<(), ApiError> {
     let cluster = observed.cluster.clone();
-    let Ok(wanted) = Wanted::new(&cluster) else { return Ok(()) };
+    let Ok(wanted) = cluster.wanted() else { return Ok(()) };
     let fresh = Fresh { reader, cluster: &cluster, namespace: cluster.namespace().unwrap_or_default() };
     let mut secrets = Secrets::default();
     for (&component, objects) in &mut observed.components {

@@ -1,9 +1,9 @@
 //! The whole of what a spec will do to a running cluster, from the functions that plan each pass.
 
 use windlass_runtime::Timestamp;
-use windlass_tidb_children::{Component, Invalid, Wanted};
+use windlass_tidb_children::Component;
 
-use super::{Plan, course::UPGRADE_ORDER, pass::Pass, status::Phase, survey};
+use super::{Plan, course::UPGRADE_ORDER, pass::Pass, refusals, status::Phase, survey};
 use crate::{Settings, observe::Observed};
 
 /// Pods by name. Each list is in the order in which it will happen.
@@ -15,8 +15,9 @@ pub struct Forecast {
     pub restarted: Vec<String>,
 }
 
-pub fn forecast(observed: &Observed, settings: &Settings, now: Timestamp) -> Result<Forecast, Invalid> {
-    let wanted = Wanted::new(&observed.cluster)?;
+/// The error says why the spec is refused.
+pub fn forecast(observed: &Observed, settings: &Settings, now: Timestamp) -> Result<Forecast, String> {
+    let wanted = refusals::wanted(observed)?;
     let pass = &Pass::new(observed, Some(&wanted), settings, now);
     let mut groups = survey(pass, &mut observed.cluster.status.clone().unwrap_or_default(), &mut Plan::new());
     groups.sort_by_key(|(group, _)| {

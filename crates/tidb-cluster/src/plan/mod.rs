@@ -53,8 +53,7 @@ pub fn plan(observed: &Observed, settings: &Settings, now: Timestamp) -> Plan {
     if observed.cluster.is_terminating() {
         return plan;
     }
-    let wanted = Wanted::new(&observed.cluster).map_err(|invalid| invalid.to_string());
-    let wanted = wanted.and_then(|wanted| refusals::check(observed).map(|()| wanted));
+    let wanted = refusals::wanted(observed);
     let pass = &Pass::new(observed, wanted.as_ref().ok(), settings, now);
     let (mut status, mut work) = (observed.cluster.status.clone().unwrap_or_default(), Plan::new());
 

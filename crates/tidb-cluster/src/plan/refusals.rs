@@ -1,11 +1,12 @@
-//! Specs that are valid by themselves, and cannot be applied to what is running.
+//! A spec may be valid by itself, and still not fit what is running.
 
-use windlass_tidb_children::Names;
+use windlass_tidb_children::{Names, Wanted};
 
 use super::roster::address_elsewhere;
 use crate::observe::Observed;
 
-pub(super) fn check(observed: &Observed) -> Result<(), String> {
+pub(super) fn wanted(observed: &Observed) -> Result<Wanted<'_>, String> {
+    let wanted = observed.cluster.wanted()?;
     for (&component, objects) in &observed.components {
         // We would create a second set beside such a one.
         if let Some(pod) = objects.pods.values().find(|pod| pod.advanced) {
@@ -24,5 +25,5 @@ pub(super) fn check(observed: &Observed) -> Result<(), String> {
             }
         }
     }
-    Ok(())
+    Ok(wanted)
 }

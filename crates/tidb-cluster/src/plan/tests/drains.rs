@@ -153,7 +153,9 @@ fn our_budget_gives_way_to_the_users_and_to_the_flag() {
 
 #[test]
 fn drains_are_served_while_the_cluster_is_paused_or_invalid() {
-    for edit in ["{paused: true}", "{tikv: {config: 'not = toml = at all'}}"] {
+    for edit in
+        ["{paused: true}", "{tikv: {config: 'not = toml = at all'}}", "{tikv: {env: [{name: A, value: 5}]}}"]
+    {
         let mut world = World::usual();
         world.edit(edit);
         world.drain("node-0");

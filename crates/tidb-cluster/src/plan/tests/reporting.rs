@@ -142,3 +142,24 @@ fn a_spec_under_which_live_stores_would_look_removed_is_refused() {
     );
     assert!(world.released().is_empty() && !world.has_logged("StatefulSet ns/"));
 }
+
+#[test]
+fn a_value_of_the_wrong_type_shows_in_ready_with_its_field() {
+    for (edit, field) in [
+        (
+            "{tidb: {env: [{name: A, value: 5}]}}",
+            "spec.tidb.env[0].value: invalid type: integer `5`, expected a string",
+        ),
+        ("{tolerations: [{key: [a]}]}", "spec.tolerations[0].key: invalid type: sequence, expected a string"),
+    ] {
+        let mut world = World::running("{tidb: {replicas: 2}}");
+        world.edit(edit);
+        world.pass_minutes(1);
+
+        assert_eq!(
+            (world.readiness(), &world.status()["conditions"][0]["message"]),
+            ("FailedValidation", &field.into())
+        );
+        assert!(!world.has_logged("StatefulSet ns/") && !world.has_logged("delete "));
+    }
+}

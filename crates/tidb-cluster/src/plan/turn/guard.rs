@@ -127,7 +127,8 @@ fn check_servers(scene: &Scene, member: &Member) -> Result<(), Wait> {
     let another_serves = group.others(member).any(Member::is_dependable);
     let is_missed = |other: &&Member| {
         let since = other.pod.map(|pod| other.server.since.unwrap_or(pod.ready_changed));
-        !other.is_dependable() && !(another_serves && pass.has_passed(since, minutes(5)))
+        let is_done_without = another_serves && pass.has_passed(since, minutes(5));
+        !other.is_dependable() && !is_done_without
     };
     group.others(member).find(is_missed).map_or(Ok(()), |other| Err(in_the_way(member, other)))
 }

@@ -64,6 +64,7 @@ impl Request {
 pub fn serve(scene: &Scene, holder: Option<u32>, status: &mut TidbClusterStatus) -> Plan {
     let Scene { pass, group, .. } = scene;
     let mut plan = Plan::new();
+    let is_at_rest = holder.is_none() && !scene.course.is_changing() && group.is_whole();
     for member in &group.members {
         let (Some((key, value)), Some(pod)) = (asked(scene, member), member.pod) else { continue };
         match (Request::of(scene, member), member.server.store) {
@@ -79,10 +80,10 @@ pub fn serve(scene: &Scene, holder: Option<u32>, status: &mut TidbClusterStatus)
                 Ok(()) => _ = evict_leaders(pass, store, status, &mut plan),
                 Err(wait) => _ = plan.wait(wait),
             },
-            (Some(Request { deletes_pod: false }), None) if group.component == Component::Pd => {
-                if holder.is_none() && !scene.course.is_changing() && group.is_whole() {
-                    handover::pd(pass, group, member, &mut plan);
-                }
+            (Some(Request { deletes_pod: false }), None)
+                if group.component == Component::Pd && is_at_rest =>
+            {
+                handover::pd(pass, group, member, &mut plan);
             }
             _ => {}
         }

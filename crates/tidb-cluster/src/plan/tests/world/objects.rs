@@ -91,7 +91,7 @@ impl Objects {
             Write::Patch(patch) if stored["uid"] == *target.uid => {
                 if patch
                     .precondition()
-                    .is_some_and(|version| stored["resourceVersion"] != version.to_string())
+                    .is_some_and(|version| stored["resourceVersion"].as_str() != Some(&version.to_string()))
                 {
                     return false;
                 }
