@@ -2,6 +2,7 @@
 //!
 //! `None` means that the server's version lacks the call. Status 503 means that it should be asked again.
 
+use futures::{StreamExt, TryStreamExt, future, stream};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
@@ -9,6 +10,9 @@ use serde_json::json;
 use crate::error::unless;
 use crate::server::{Server, passed, segment};
 use crate::{Http, Result};
+
+/// Change feeds that are asked about at once. The owner answers only between its ticks, and there may be hundreds.
+const AT_ONCE: usize = 16;
 
 pub struct TiCdc(Server);
 
@@ -28,6 +32,21 @@ pub struct Capture {
     pub address: String,
 }
 
+/// One capture's share of one change feed.
+#[derive(Deserialize)]
+struct Processor {
+    /// Empty means the default one.
+    #[serde(default)]
+    namespace: String,
+    changefeed_id: String,
+    capture_id: String,
+}
+
+#[derive(Deserialize)]
+struct ProcessorDetail {
+    table_ids: Option<Vec<IgnoredAny>>,
+}
+
 impl TiCdc {
     pub fn new(http: &Http, url: &str) -> Self {
         Self(Server::new(http, url))
@@ -39,7 +58,11 @@ impl TiCdc {
 
     /// Whether the cluster has an owner that serves. Versions that cannot say count as healthy.
     pub async fn is_healthy(&self) -> Result<bool> {
-        passed(unless(&[404], self.0.get("/api/v1/health").send().await).map(drop))
+        passed(self.check_health().await)
+    }
+
+    async fn check_health(&self) -> Result<()> {
+        unless(&[404], self.0.get("/api/v1/health").send().await).map(drop)
     }
 
     pub async fn captures(&self) -> Result<Option<Vec<Capture>>> {
@@ -47,29 +70,32 @@ impl TiCdc {
     }
 
     /// How many tables a capture replicates, over all change feeds. Unlike [`Self::drain`] it changes nothing.
+    ///
+    /// TiCDC's new architecture lists no processors, so there it is always zero.
     pub async fn table_count(&self, capture: &str) -> Result<Option<u32>> {
-        #[derive(Deserialize)]
-        struct Processor {
-            changefeed_id: String,
-            capture_id: String,
-        }
-        #[derive(Deserialize)]
-        struct Detail {
-            table_ids: Option<Vec<IgnoredAny>>,
-        }
+        // A new owner lists no tables until every capture has reported to it, and calls itself unhealthy meanwhile.
+        self.check_health().await?;
         let Some(processors) =
             unless(&[404], self.0.get("/api/v1/processors").json::<Vec<Processor>>().await)?
         else {
             return Ok(None);
         };
-        let mut count = 0;
-        for processor in processors.iter().filter(|processor| processor.capture_id == capture) {
-            let path =
-                format!("/api/v1/processors/{}/{}", segment(&processor.changefeed_id), segment(capture));
-            count +=
-                self.0.get(path).json::<Detail>().await?.table_ids.map_or(0, |tables| tables.len() as u32);
-        }
-        Ok(Some(count))
+        let its_own = processors.into_iter().filter(|processor| processor.capture_id == capture);
+        let counts: Vec<_> = its_own.map(|processor| self.tables_of(processor)).collect();
+        let counts = stream::iter(counts).buffer_unordered(AT_ONCE);
+        counts.try_fold(0, |sum, count| future::ok(sum + count)).await.map(Some)
+    }
+
+    /// API v1 knows only the default namespace, and refuses a change feed that has a warning. It is for versions before 6.5.2.
+    async fn tables_of(&self, processor: Processor) -> Result<u32> {
+        let path =
+            format!("processors/{}/{}", segment(&processor.changefeed_id), segment(&processor.capture_id));
+        let call = self.0.get(format!("/api/v2/{path}?namespace={}", segment(&processor.namespace)));
+        let detail: ProcessorDetail = match unless(&[404], call.json().await)? {
+            Some(detail) => detail,
+            None => self.0.get(format!("/api/v1/{path}")).json().await?,
+        };
+        Ok(detail.table_ids.map_or(0, |tables| tables.len() as u32))
     }
 
     /// Makes the owner step down, whichever capture is asked. Does nothing on versions that cannot.

@@ -50,7 +50,34 @@ async fn an_upgrade_switch_that_is_already_set_counts_as_done() {
 }
 
 #[tokio::test]
-async fn a_captures_tables_are_counted_over_all_change_feeds() {
+async fn a_captures_tables_are_counted_in_every_namespace() {
+    let processors = ["default", "shop"]
+        .map(|space| format!(r#"{{"namespace": "{space}", "changefeed_id": "orders", "capture_id": "a"}}"#))
+        .join(",");
+    let routes = [
+        ("GET /api/v2/processors/orders/a?namespace=default ", 200, r#"{"table_ids": [1]}"#),
+        ("GET /api/v2/processors/orders/a?namespace=shop ", 200, r#"{"table_ids": [2, 3]}"#),
+        ("GET /api/v1/processors/", 400, r#"{"error_code": "CDC:ErrChangeFeedNotExists"}"#),
+        ("GET /api/v1/processors ", 200, &format!("[{processors}]")),
+    ];
+
+    assert_eq!(TiCdc::new(&http(), &url(&routes).await).table_count("a").await, Ok(Some(3)));
+}
+
+#[tokio::test]
+async fn a_new_owners_empty_list_is_not_a_count_of_zero() {
+    let routes = [
+        ("GET /api/v1/health", 500, r#"{"error_code": "CDC:ErrClusterIsUnhealthy"}"#),
+        ("GET /api/v1/processors ", 200, "[]"),
+    ];
+
+    let count = TiCdc::new(&http(), &url(&routes).await).table_count("a").await;
+
+    assert_eq!(count.map_err(|error| error.status()), Err(Some(500)));
+}
+
+#[tokio::test]
+async fn without_api_v2_a_captures_tables_are_counted_over_all_change_feeds() {
     let processors = ["orders", "stock", "idle"]
         .map(|feed| format!(r#"{{"changefeed_id": "{feed}", "capture_id": "a"}}"#))
         .join(",");
