@@ -81,7 +81,14 @@ impl Cluster {
         let referenced = self.referenced_host(if self.spec.across_k8s { "pd-peer" } else { "pd" }, home);
         let hosts = [service, founder].into_iter().chain(referenced);
         let peers = self.status.pd.peer_members.values().map(|peer| peer.client_url.clone());
-        hosts.map(|host| format!("{}://{host}:2379", self.scheme())).chain(peers).collect()
+        // With no ID on record there is nothing to check them against, and they are handed out as they are.
+        let listed = self.spec.pd_addresses.iter().filter(|_| !self.status.cluster_id.is_empty()).cloned();
+        hosts.map(|host| format!("{}://{host}:2379", self.scheme())).chain(peers).chain(listed).collect()
+    }
+
+    /// An address that was left in the spec after a migration may since have passed to another cluster.
+    pub fn may_have_id(&self, id: u64) -> bool {
+        self.status.cluster_id.is_empty() || self.status.cluster_id == id.to_string()
     }
 }
 

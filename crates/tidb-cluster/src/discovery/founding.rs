@@ -25,6 +25,8 @@ pub const STILL_ASKING: Duration = Duration::from_secs(30);
 #[derive(Clone, Debug, PartialEq)]
 pub enum Sighting {
     Members(Vec<Member>),
+    /// The only PD that answers is of a cluster with this other ID.
+    Foreign(u64),
     /// Something is there, but it hangs or fails.
     Unclear(String),
     Nothing,
@@ -53,6 +55,8 @@ pub enum Wait {
     BadUrl(String),
     #[error("a PD may be running, but does not list its members: {0}")]
     Unclear(String),
+    #[error("the only PD that answers is of cluster {0}, and status.clusterID names another")]
+    Foreign(u64),
     #[error("no PD of the cluster in spec.cluster answers")]
     ReferencedPdDown,
     #[error(
@@ -100,6 +104,9 @@ impl Founding {
             self.turn.take(caller, &members, now).map_err(Wait::Joining)?;
             let others = members.into_iter().filter(|member| !caller.is(member));
             return join(others.filter_map(|member| member.client_urls.into_iter().next()).collect());
+        }
+        if let Sighting::Foreign(id) = sighting {
+            return Err(Wait::Foreign(id));
         }
         if cluster.spec.cluster.is_some() {
             return Err(Wait::ReferencedPdDown);

@@ -53,7 +53,7 @@ impl Discovery {
         let caller = Caller::parse(path, &self.home)?;
         let asked = Instant::now();
         let cluster = self.read_cluster().await?;
-        let sighting = look_for_pd(&self.http(&cluster).await?, cluster.pd_urls(&self.home)).await;
+        let sighting = look_for_pd(&self.http(&cluster).await?, &cluster, &self.home).await;
         // What was read for a caller that has long given up is too old to act on.
         anyhow::ensure!(asked.elapsed() < 5 * PD_TIMEOUT, "the API server was too slow");
         let answer = self.founding.lock().decide(&caller, &cluster, sighting, Instant::now());
@@ -113,14 +113,16 @@ fn reply(outcome: anyhow::Result<String>) -> Reply {
 }
 
 /// Asks everywhere at once, so that a PD that hangs does not hide one that answers.
-async fn look_for_pd(http: &Http, urls: Vec<String>) -> Sighting {
+async fn look_for_pd(http: &Http, cluster: &Cluster, home: &Home) -> Sighting {
+    let urls = cluster.pd_urls(home);
     let mut answers: FuturesUnordered<_> =
         urls.into_iter().map(|url| async move { Pd::new(http, &url).members().await }).collect();
     let mut sighting = Sighting::Nothing;
     while let Some(answer) = answers.next().await {
         match answer {
-            Ok(found) => return Sighting::Members(found.members),
-            Err(error) if is_absence(&error.cause) => {}
+            Ok(found) if cluster.may_have_id(found.cluster_id) => return Sighting::Members(found.members),
+            Ok(found) => sighting = Sighting::Foreign(found.cluster_id),
+            Err(error) if is_absence(&error.cause) || sighting != Sighting::Nothing => {}
             Err(error) => sighting = Sighting::Unclear(error.to_string()),
         }
     }

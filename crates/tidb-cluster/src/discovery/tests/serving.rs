@@ -28,6 +28,7 @@ struct Surroundings {
     cluster: Option<Value>,
     service: Pd,
     founder: Pd,
+    elsewhere: Pd,
 }
 
 struct Bench {
@@ -43,6 +44,7 @@ impl Bench {
             cluster: Some(cluster),
             service: Pd::Absent,
             founder: Pd::Absent,
+            elsewhere: Pd::Absent,
         }));
         let socket = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", socket.local_addr().unwrap());
@@ -74,6 +76,7 @@ async fn respond(world: Arc<Mutex<Surroundings>>, request: Request) -> impl Into
         }
         Some("db-pd.shop") => world.lock().service.clone(),
         Some("db-pd-0.db-pd-peer.shop.svc") => world.lock().founder.clone(),
+        Some("old-pd.shop.svc") => world.lock().elsewhere.clone(),
         _ => Pd::Answers(404, "not found".into()),
     };
     match pd {
@@ -160,6 +163,26 @@ async fn a_pd_that_hangs_does_not_hide_one_that_answers() {
     bench.world.lock().founder = running_pd();
 
     assert_eq!(bench.ask(2).await, (200, "--join=http://first:2379".into()));
+}
+
+#[tokio::test]
+async fn a_member_never_joins_a_pd_with_another_cluster_id() {
+    let members =
+        json!({ "header": { "cluster_id": 8 }, "members": [{ "client_urls": ["http://old:2379"] }] });
+    for (field, leftover) in
+        [("cluster", json!({ "name": "old" })), ("pdAddresses", json!(["http://old-pd.shop.svc:2379"]))]
+    {
+        let bench = Bench::new(3).await;
+        bench.world.lock().cluster.as_mut().unwrap()["spec"][field] = leftover;
+        bench.world.lock().cluster.as_mut().unwrap()["status"] = json!({ "clusterID": "7" });
+        bench.world.lock().elsewhere = Pd::Answers(200, members.to_string());
+
+        let (status, reason) = bench.ask(2).await;
+        assert!(status == 500 && reason.contains("is of cluster 8"), "{field}: {reason}");
+
+        bench.world.lock().founder = running_pd();
+        assert_eq!(bench.ask(2).await, (200, "--join=http://first:2379".into()), "{field}");
+    }
 }
 
 #[tokio::test]
