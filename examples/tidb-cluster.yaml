@@ -1,5 +1,5 @@
 # A small TiDB cluster that stays up when any one node is lost or drained.
-# It needs three nodes and a default StorageClass.
+# It needs three nodes and a default StorageClass. On exactly three, the spares that a failover adds stay Pending.
 #
 #   kubectl apply --filename examples/tidb-cluster.yaml
 #   kubectl wait tidbcluster/orders --for condition=Ready --timeout 10m
