@@ -28,6 +28,7 @@ jobs:
           - {name: lint, command: .ci/lint}
           # Docker works on these runners, so the nodes are kind's.
           - {name: test, command: cargo xtask test}
+          - {name: real TiDB, command: cargo xtask test --tier nodes --tidb-images docker.io/pingcap tidb}
           - {name: demo, command: cargo xtask demo}
     steps:
       - uses: actions/checkout@v5
@@ -49,7 +50,7 @@ jobs:
           persist-credentials: false
       - name: Build each image and start it
         run: |
-          for controller in machine-config-{render,node,drain,agent}; do
+          for controller in machine-config-{render,node,drain,agent} tidb-cluster; do
             docker build --build-arg "CONTROLLER=$controller" --tag "$controller" .
             docker run --rm "$controller" --version
           done

@@ -10,3 +10,4 @@ mod charts;
 mod harness;
 mod machines;
 mod rollout;
+mod tidb;

@@ -4,7 +4,7 @@ use anyhow::ensure;
 use k8s_openapi::api::core::v1::{Node, Pod};
 use kube::ResourceExt;
 
-use crate::harness::{NAMESPACE, Turn, annotation, cordoned, eventually, in_service, pool_of};
+use crate::harness::{NAMESPACE, Turn, annotation, cordoned, eventually, in_service, is_ready, pool_of};
 
 const GREETING: &str = include_str!("../../../examples/greeting.yaml");
 
@@ -39,10 +39,7 @@ async fn a_file_and_a_unit_roll_through_drain_and_reboot_within_both_budgets() {
 }
 
 fn serves_hello(pod: &Pod) -> bool {
-    let mut conditions = pod.status.iter().flat_map(|status| status.conditions.iter().flatten());
-    pod.name_any().starts_with("hello-")
-        && pod.metadata.deletion_timestamp.is_none()
-        && conditions.any(|condition| condition.type_ == "Ready" && condition.status == "True")
+    pod.name_any().starts_with("hello-") && is_ready(pod)
 }
 
 #[tokio::test]

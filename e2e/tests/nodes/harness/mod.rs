@@ -8,12 +8,11 @@ mod release;
 mod restore;
 
 use std::collections::BTreeSet;
-use std::env;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use k8s_openapi::api::core::v1::Node as NodeObject;
+use k8s_openapi::api::core::v1::{Node as NodeObject, Pod};
 use kube::config::Kubeconfig;
 use kube::core::{Selector, SelectorExt};
 use kube::{Api, Client, ResourceExt};
@@ -22,13 +21,13 @@ use windlass_api::machine_config::{MachineConfig, MachineConfigPool};
 use windlass_cluster::process::Run;
 use windlass_cluster::{Cluster, Node};
 
-pub use self::release::NAMESPACE;
+pub use self::release::{NAMESPACE, TIDB_NAMESPACE, setting};
 
 /// Far above what anything takes, so that a busy machine fails no test.
 const PATIENCE: Duration = Duration::from_secs(300);
 
 static CLUSTER: LazyLock<Cluster> = LazyLock::new(|| {
-    let name = env::var("WINDLASS_CLUSTER").expect("run these tests with `cargo xtask test`");
+    let name = setting("WINDLASS_CLUSTER");
     Cluster::find(&name).unwrap().expect("the cluster is not up")
 });
 
@@ -43,7 +42,7 @@ pub struct Turn {
 }
 
 impl Turn {
-    /// The umbrella chart is installed, every node is settled on its stock pool's empty config,
+    /// The machine config chart is installed, every node is settled on its stock pool's empty config,
     /// and the namespace `default` runs nothing.
     pub async fn take() -> Self {
         let mut turn = Self::wait_in_line().await;
@@ -72,7 +71,9 @@ impl Turn {
             node.power_on().unwrap();
         }
         let client = Client::try_from(Kubeconfig::read_from(CLUSTER.kubeconfig()).unwrap()).unwrap();
-        Self { cluster: &CLUSTER, client, installed }
+        let turn = Self { cluster: &CLUSTER, client, installed };
+        turn.remove_tidb();
+        turn
     }
 
     /// The worker pool's nodes.
@@ -189,6 +190,13 @@ pub fn in_service(node: &NodeObject) -> bool {
         && !cordoned(node)
         && annotation(node, "state") == "Done"
         && annotation(node, "currentConfig") == annotation(node, "desiredConfig")
+}
+
+/// Ready, and not on its way out.
+pub fn is_ready(pod: &Pod) -> bool {
+    let mut conditions = pod.status.iter().flat_map(|status| status.conditions.iter().flatten());
+    pod.metadata.deletion_timestamp.is_none()
+        && conditions.any(|condition| condition.type_ == "Ready" && condition.status == "True")
 }
 
 pub fn pool_of(node: &NodeObject) -> &'static str {

@@ -1,4 +1,4 @@
-//! The Helm release under test, from the packages that xtask made.
+//! The Helm releases under test, from the packages that xtask made.
 
 use std::env;
 use std::path::Path;
@@ -7,25 +7,52 @@ use windlass_cluster::process::Run;
 
 use super::Turn;
 
+/// Holds the machine config controllers.
 pub const NAMESPACE: &str = "windlass";
+/// Holds the TiDB controller and its clusters.
+pub const TIDB_NAMESPACE: &str = "tidb";
+
+/// One of the variables that xtask sets.
+pub fn setting(name: &str) -> String {
+    env::var(name).expect("run these tests with `cargo xtask test`")
+}
 
 impl Turn {
-    /// Installs the umbrella chart, or upgrades to it, and waits for its pods.
+    /// Installs the machine config chart, or upgrades to it, and waits for its pods.
     pub fn install(&mut self) {
-        let packages = env::var_os("WINDLASS_CHARTS").expect("run these tests with `cargo xtask test`");
-        let chart = Path::new(&packages).join(format!("machine-config-{}.tgz", env!("CARGO_PKG_VERSION")));
-        let mut helm = self.cluster.helm();
-        helm.args(["upgrade", "--install", "windlass"]).arg(chart);
-        helm.args(["--namespace", NAMESPACE, "--create-namespace", "--wait"]);
-        helm.arg("--set=machine-config-agent.watchdogTimeout=60s").read().unwrap();
+        self.install_release(
+            "windlass",
+            NAMESPACE,
+            "machine-config",
+            "machine-config-agent.watchdogTimeout=60s",
+        );
         *self.installed = true;
     }
 
-    /// Returns once the release's pods are gone.
+    /// Returns once the machine config release's pods are gone.
     pub fn uninstall(&mut self) {
         *self.installed = false;
+        self.uninstall_release("windlass", NAMESPACE);
+    }
+
+    /// Installs the TiDB controller for this turn. `values` are as for Helm's `--set`.
+    pub fn install_tidb(&self, values: &str) {
+        self.install_release("tidb-cluster", TIDB_NAMESPACE, "tidb-cluster", values);
+    }
+
+    fn install_release(&self, release: &str, namespace: &str, chart: &str, values: &str) {
+        let package = format!("{chart}-{}.tgz", env!("CARGO_PKG_VERSION"));
         let mut helm = self.cluster.helm();
-        helm.args(["uninstall", "windlass", "--namespace", NAMESPACE, "--ignore-not-found"]);
+        helm.args(["upgrade", "--install", release])
+            .arg(Path::new(&setting("WINDLASS_CHARTS")).join(package));
+        helm.args(["--namespace", namespace, "--create-namespace", "--wait", "--set", values])
+            .read()
+            .unwrap();
+    }
+
+    pub(super) fn uninstall_release(&self, release: &str, namespace: &str) {
+        let mut helm = self.cluster.helm();
+        helm.args(["uninstall", release, "--namespace", namespace, "--ignore-not-found"]);
         helm.args(["--wait", "--cascade=foreground"]).read().unwrap();
     }
 }

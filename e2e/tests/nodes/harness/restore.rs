@@ -3,7 +3,7 @@
 use kube::{Api, ResourceExt};
 use windlass_api::machine_config::{MachineConfig, ROLE_LABEL};
 
-use super::{NAMESPACE, Turn};
+use super::{NAMESPACE, TIDB_NAMESPACE, Turn};
 
 pub const SOLO_LABEL: &str = "node-role.kubernetes.io/solo";
 
@@ -43,6 +43,19 @@ impl Turn {
                 self.kubectl(&format!("annotate node {}{removals}", node.name));
             }
         }
+    }
+
+    /// Removes the TiDB controller, its clusters and their volumes, if a test left them.
+    pub(super) fn remove_tidb(&self) {
+        if self.kubectl(&format!("get namespace {TIDB_NAMESPACE} --ignore-not-found")).is_empty() {
+            return;
+        }
+        for node in self.workers() {
+            self.kubectl(&format!(r#"patch node {} --patch={{"spec":{{"taints":null}}}}"#, node.name));
+        }
+        self.uninstall_release("tidb-cluster", TIDB_NAMESPACE);
+        self.kubectl(&format!("delete namespace {TIDB_NAMESPACE}"));
+        self.kubectl("delete persistentvolumes --all");
     }
 
     fn remove_workloads(&self) {

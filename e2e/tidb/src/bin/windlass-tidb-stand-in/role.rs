@@ -24,7 +24,9 @@ pub struct Role {
 
 impl Role {
     pub fn read(command: &CommandLine) -> Result<Self> {
-        let config = read_config(command)?;
+        let config = read_config(command.get("config").or(command.get("config-file")))?;
+        // Half of TiFlash is a TiKV, with a config of its own.
+        let proxy = read_config(config["flash"]["proxy"]["config"].as_str())?;
         let flag = |name| command.require(name);
         let key = |name: &str| {
             let in_file = || config.pointer(&format!("/{}", name.replace('.', "/")))?.as_str();
@@ -39,7 +41,15 @@ impl Role {
             Kind::TiKv => (host(flag("advertise-addr")?, 20160)?, flag("pd")?, data()?, 20180, Some(20160)),
             Kind::TiFlash => {
                 let data = key("storage.main.dir.0")?;
-                (host(key("flash.service_addr")?, 3930)?, key("raft.pd_addr")?, Some(data), 20292, Some(3930))
+                let advertised =
+                    command.get("flash.service_addr").or(proxy["server"]["engine-addr"].as_str());
+                (
+                    host(advertised.context("the proxy's config lacks server.engine-addr")?, 3930)?,
+                    key("raft.pd_addr")?,
+                    Some(data),
+                    20292,
+                    Some(3930),
+                )
             }
             Kind::TiDb => (flag("advertise-address")?, flag("path")?, None, 10080, Some(4000)),
             Kind::TiCdc => (host(flag("advertise-addr")?, 8301)?, flag("pd")?, None, 8301, None),
@@ -90,8 +100,8 @@ impl Role {
 }
 
 /// Of the values, only the log level is checked. That gives tests a bad config that the real servers refuse too.
-fn read_config(command: &CommandLine) -> Result<Value> {
-    let Some(path) = command.get("config").or(command.get("config-file")) else { return Ok(Value::Null) };
+fn read_config(path: Option<&str>) -> Result<Value> {
+    let Some(path) = path else { return Ok(Value::Null) };
     let text = fs::read_to_string(path).with_context(|| format!("cannot read {path}"))?;
     let config: Value = toml::from_str(&text).with_context(|| format!("cannot parse {path}"))?;
     let level = &config["log"]["level"];
