@@ -31,6 +31,7 @@ pub struct Seen {
     pub method: String,
     /// For a call to a server other than the API's, this starts with the host.
     pub path: String,
+    pub body: Bytes,
     pub is_watch: bool,
     /// Counts from 1 over the writes, leaving out Leases and Events.
     pub write: Option<usize>,
@@ -195,8 +196,8 @@ fn refusal(code: u16) -> anyhow::Result<Response> {
 
 impl Shared {
     /// Counts the request if it `changes` something.
-    pub fn see(&self, method: &Method, path: String, changes: bool) -> Seen {
-        let mut seen = Seen { method: method.to_string(), path, is_watch: false, write: None };
+    pub fn see(&self, method: &Method, path: String, body: Bytes, changes: bool) -> Seen {
+        let mut seen = Seen { method: method.to_string(), path, body, is_watch: false, write: None };
         if changes {
             let mut changes = self.changes.lock();
             if !seen.is_lease() && !seen.path.ends_with("/events") {
@@ -236,7 +237,8 @@ impl Shared {
     async fn exchange(&self, mut parts: http::request::Parts, body: Bytes) -> anyhow::Result<Response> {
         let is_watch = parts.uri.query().is_some_and(|query| query.contains("watch=true"));
         let is_read = parts.method == Method::GET;
-        let seen = Seen { is_watch, ..self.see(&parts.method, parts.uri.path().into(), !is_read) };
+        let seen =
+            Seen { is_watch, ..self.see(&parts.method, parts.uri.path().into(), body.clone(), !is_read) };
         let is_shared = !seen.path.contains("/namespaces/");
         if is_read && is_shared && NARROWED.iter().any(|resource| seen.path.ends_with(resource)) {
             // Of repeated parameters the server reads the first, so the controller's own selector still counts.

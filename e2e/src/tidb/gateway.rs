@@ -127,8 +127,8 @@ impl Gateway {
 
     async fn answer(self, request: Request<Incoming>) -> anyhow::Result<Response> {
         let call = Call::read(request).await?;
-        let seen =
-            self.faults.see(&call.method, format!("{}{}", call.host, call.target), call.changes_something());
+        let path = format!("{}{}", call.host, call.target);
+        let seen = self.faults.see(&call.method, path, call.body.clone(), call.changes_something());
         self.faults.subject_to_faults(&seen, async { Call::respond(self.servers.answer(&call)) }).await
     }
 }

@@ -9,13 +9,14 @@ use std::{
 };
 
 use kube::api::{Patch, PatchParams};
+use parking_lot::Mutex;
 use rustix::process::Signal;
 use serde_json::json;
 use tokio_rustls::TlsAcceptor;
 use windlass_tidb_stand_in::Settings;
 
 use super::{Address, Servers, Site, certificates, gateway, objects};
-use crate::{Controller, Kind, Proxy, Sandbox};
+use crate::{Controller, Fault, Kind, Proxy, Sandbox, Seen};
 
 pub const PROGRAM: &str = "tidb-cluster";
 
@@ -86,30 +87,49 @@ impl TidbSandbox {
         self.sandbox.launch(proxy, command)
     }
 
-    /// Plays `story` under a line of controllers. The first is killed as its write number `first` takes effect,
-    /// and each of the others at its write number `stride`. Returns the last write of each that was killed.
+    /// Plays `story` under a line of controllers, each killed as its write number `stride` takes effect. Returns the
+    /// last write of each.
+    ///
+    /// Writes with which a controller only repeats how the last one began do not count, or a plan that starts over
+    /// could never get to its end.
     pub async fn under_kills(
         &self,
         flags: &str,
-        first: usize,
         stride: usize,
         story: impl Future<Output = ()>,
     ) -> Vec<String> {
-        let (mut story, mut last_writes) = (pin!(story), Vec::new());
+        let (mut story, mut last_life, mut last_writes) = (pin!(story), Vec::new(), Vec::new());
         loop {
-            let (proxy, last) = (self.proxy().await, if last_writes.is_empty() { first } else { stride });
-            proxy.cut_after_write(last);
+            let (proxy, life) = (self.proxy().await, Arc::<Mutex<Vec<String>>>::default());
+            proxy.inject(cut_after_new_writes(stride, last_life, life.clone()));
             let mut controller = self.start_behind(proxy, &format!("--leader-elect=false {flags}")).await;
-            let is_cut = async {
-                controller.proxy.held(1).await;
-                controller.signal(Signal::KILL);
-            };
             tokio::select! {
                 () = &mut story => return last_writes,
-                () = is_cut => {}
+                () = controller.proxy.held(1) => controller.signal(Signal::KILL),
             }
             controller.exited().await;
-            last_writes.push(controller.proxy.writes().swap_remove(last - 1));
+            last_life = life.lock().clone();
+            last_writes.push(controller.proxy.writes().swap_remove(last_life.len() - 1));
+        }
+    }
+}
+
+/// A rule that notes in `life` the writes that it lets take effect.
+fn cut_after_new_writes(
+    mut left: usize,
+    last_life: Vec<String>,
+    life: Arc<Mutex<Vec<String>>>,
+) -> impl FnMut(&Seen) -> Fault + Send {
+    move |seen| match seen.write {
+        None => Fault::None,
+        Some(_) if left == 0 => Fault::Refuse(503),
+        Some(_) => {
+            // A write that is made again differs in its times and versions.
+            let body = String::from_utf8_lossy(&seen.body).replace(char::is_numeric, "");
+            let mut life = life.lock();
+            life.push(format!("{} {} {body}", seen.method, seen.path));
+            left -= usize::from(!last_life.starts_with(&life));
+            if left == 0 { Fault::HoldReply } else { Fault::None }
         }
     }
 }

@@ -5,12 +5,13 @@ use std::{ops::Deref, time::Duration};
 use serde_json::{Value, json};
 use windlass_e2e::{
     Controller, Fault, Kind, Seen, eventually,
-    objects::wait,
+    objects::{annotation, wait},
     tidb::{Address, PROGRAM, TidbSandbox, objects},
 };
-use windlass_tidb_stand_in::{Cluster, Request, Settings, StoreView, View};
+use windlass_tidb_stand_in::{Cluster, Request, ServerView, Settings, StoreView, View};
 
 pub const DB: &str = "db";
+pub const DDL_PAUSED: &str = "tidb.pingcap.com/smooth-upgrade-ddl-paused";
 pub const NONE: [&str; 0] = [];
 
 pub struct Db(TidbSandbox);
@@ -82,11 +83,15 @@ impl Db {
 
     /// Waits until every server whose name starts with `prefix` runs `version`, and the cluster has settled.
     pub async fn rolled_to(&self, prefix: &str, version: &str) {
-        self.until_servers(&format!("{prefix} runs {version}"), |view| {
-            let mut servers = view.servers.iter().filter(|server| server.host.starts_with(prefix));
-            servers.all(|server| server.running && server.version == version)
-        })
-        .await;
+        let is_meant = |server: &&ServerView| server.host.starts_with(prefix);
+        let is_done = |server: &&ServerView| server.running && server.version == version;
+        // The patience is for each server, since a whole roll can take long on a busy machine.
+        for count in 1..=self.view().servers.iter().filter(is_meant).count() {
+            self.until_servers(&format!("{count} of {prefix} run {version}"), |view| {
+                view.servers.iter().filter(is_meant).filter(is_done).count() >= count
+            })
+            .await;
+        }
         self.settled().await;
         self.no_evictions().await;
     }
@@ -96,6 +101,11 @@ impl Db {
             view.stores.iter().all(|store| !store.evicting)
         })
         .await;
+    }
+
+    pub async fn ddl_resumed(&self) {
+        self.until(Kind::TidbCluster, DB, |cluster| annotation(cluster, DDL_PAUSED).is_empty()).await;
+        assert!(!self.view().ddl_paused);
     }
 
     pub fn model<T>(&self, act: impl FnOnce(&mut Cluster, jiff::Timestamp) -> T) -> T {

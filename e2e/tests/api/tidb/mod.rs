@@ -10,6 +10,7 @@ mod db;
 mod discovery;
 mod drains;
 mod failover;
+mod kills;
 mod rest;
 mod scaling;
 mod takeover;

@@ -7,7 +7,7 @@ use windlass_e2e::{
     tidb::objects::{NEXT_VERSION, VERSION, entries, merged, spec},
 };
 
-use super::db::{Db, NONE, on, several_passes};
+use super::db::{DDL_PAUSED, Db, NONE, on, several_passes};
 
 #[tokio::test]
 async fn an_upgrade_takes_one_member_at_a_time_in_the_order_of_the_components() {
@@ -152,7 +152,6 @@ async fn no_member_is_restarted_while_another_is_down_and_all_are_still_reported
 
 #[tokio::test]
 async fn ddl_is_paused_for_as_long_as_tidb_runs_two_versions() {
-    const PAUSED: &str = "tidb.pingcap.com/smooth-upgrade-ddl-paused";
     let (db, _controller) =
         Db::running(merged(spec(1, 1, 2), json!({"tidb": {"version": VERSION}})), "").await;
     db.site.leave_pending("db-tidb-1");
@@ -160,10 +159,9 @@ async fn ddl_is_paused_for_as_long_as_tidb_runs_two_versions() {
     db.edit(json!({"tidb": {"version": NEXT_VERSION}})).await;
     db.pending("db-tidb-1").await;
     assert!(db.view().ddl_paused);
-    assert_eq!(annotation(&db.cluster().await, PAUSED), "true");
+    assert_eq!(annotation(&db.cluster().await, DDL_PAUSED), "true");
 
     db.site.mend("db-tidb-1");
     db.rolled_to("db-tidb", NEXT_VERSION).await;
-    db.until(Kind::TidbCluster, "db", |cluster| annotation(cluster, PAUSED).is_empty()).await;
-    assert!(!db.view().ddl_paused);
+    db.ddl_resumed().await;
 }
