@@ -63,9 +63,6 @@ fn meaning(template: &PodTemplateSpec, other: &PodTemplateSpec, inputs: &Inputs)
 
     let pod = template.spec.get_or_insert_default();
     (pod.service_account, pod.restart_policy) = (None, None);
-    if inputs.dns_policy.is_none() {
-        pod.dns_policy = pod.dns_policy.take().filter(|policy| !policy.starts_with("ClusterFirst"));
-    }
     let volumes = pod.volumes.get_or_insert_default();
     volumes.retain(|volume| !matches!(&*volume.name, "annotations" | "config" | STARTUP_SCRIPT));
     volumes.sort_by(|a, b| a.name.cmp(&b.name));
@@ -140,12 +137,7 @@ fn reduce_env(container: &mut Container, other: &Container, inputs: &Inputs) {
         !is_built_in || is_users(name) || (inputs.settings.contains_key(name.as_str()) && is_in_other(name))
     });
     env.sort_by(|a, b| a.name.cmp(&b.name));
-    for EnvVar { name, value, .. } in env {
-        let gibibytes = value.as_deref().and_then(|value| value.strip_suffix("GB")?.parse::<u32>().ok());
-        match (name.as_str(), gibibytes) {
-            ("CAPACITY", Some(gibibytes)) => *value = Some(format!("{}MB", u64::from(gibibytes) << 10)),
-            ("TZ", _) => *value = value.take().filter(|zone| zone != "UTC"),
-            _ => {}
-        }
+    for zone in env.iter_mut().filter(|variable| variable.name == "TZ") {
+        zone.value.take_if(|zone| zone == "UTC");
     }
 }

@@ -88,6 +88,7 @@ fn note_particulars(spec: &TidbClusterSpec, component: Component, found: &mut Fo
             let own = component::microservice(spec, component)?;
             found
                 .note("maxFailoverCount", own.max_failover_count.is_some())
+                .note("startUpScriptVersion", given(&own.start_up_script_version).is_some())
                 .note("tlsClientSecretName", own.tls_client_secret_name.is_some());
             note_pd_service(own.service.as_deref()?, found);
         }

@@ -58,7 +58,7 @@ pub(crate) fn cluster(names: Names) -> Outcome {
 /// Errors name fields from the component down.
 pub(crate) fn component(spec: &TidbClusterSpec, declared: &Declared) -> Outcome {
     let component = declared.component;
-    count("replicas", Some(declared.replicas), 0)?;
+    count("replicas", Some(declared.replicas))?;
     pod(declared.common, &built_in_containers(spec, component))?;
     for (index, volume) in declared.storage_volumes.iter().enumerate() {
         require(!volume.name.is_empty(), format_args!("storageVolumes[{index}].name"), "is required")?;
@@ -91,7 +91,7 @@ fn built_in_containers(spec: &TidbClusterSpec, component: Component) -> Vec<&'st
 /// The fields that say how a component is scaled, replaced and reached.
 fn operations(spec: &TidbClusterSpec, component: Component) -> Option<Outcome> {
     let failover = |most| not_negative("maxFailoverCount", most);
-    let spare = |replicas| count("spareVolReplaceReplicas", replicas, 0);
+    let spare = |replicas| count("spareVolReplaceReplicas", replicas);
     Some(match component {
         Component::Tso | Component::Scheduling => {
             let own = component::microservice(spec, component)?;
@@ -215,13 +215,18 @@ fn service(service: Option<&ServiceSpec>) -> Outcome {
 
 fn scale_policy(policy: &Option<ScalePolicy>) -> Outcome {
     let Some(policy) = policy else { return Ok(()) };
-    count("scalePolicy.scaleInParallelism", policy.scale_in_parallelism, 1)?;
-    count("scalePolicy.scaleOutParallelism", policy.scale_out_parallelism, 1)
+    let fields = [
+        ("scaleInParallelism", policy.scale_in_parallelism),
+        ("scaleOutParallelism", policy.scale_out_parallelism),
+    ];
+    fields.into_iter().try_for_each(|(field, pods)| {
+        require(pods.is_none_or(|pods| pods > 0), format_args!("scalePolicy.{field}"), "must be at least 1")
+    })
 }
 
-fn count(field: &str, value: Option<i32>, least: i32) -> Outcome {
-    let is_within = value.is_none_or(|value| (least..=MAX_REPLICAS).contains(&value));
-    require(is_within, field, format_args!("must be from {least} to {MAX_REPLICAS}"))
+fn count(field: &str, value: Option<i32>) -> Outcome {
+    let is_within = value.is_none_or(|value| (0..=MAX_REPLICAS).contains(&value));
+    require(is_within, field, format_args!("must be from 0 to {MAX_REPLICAS}"))
 }
 
 fn not_negative(field: &str, value: Option<i32>) -> Outcome {

@@ -64,7 +64,14 @@ pub(super) fn read(source: &Json) -> Result<Table, ReadError> {
 fn syntax_error(text: &str, error: &toml::de::Error) -> ReadError {
     let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
     let column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
-    ReadError::Syntax { line: before.matches('\n').count() + 1, column, message: error.message().into() }
+    let line = before.matches('\n').count() + 1;
+    // Text copied from a web page has these, and no editor shows them.
+    let is_odd_space = |c: &char| c.is_whitespace() && !c.is_ascii();
+    let message = match text.lines().nth(line - 1).and_then(|line| line.chars().find(is_odd_space)) {
+        Some(space) => format!("{} (the line has the space U+{:04X})", error.message(), u32::from(space)),
+        None => error.message().into(),
+    };
+    ReadError::Syntax { line, column, message }
 }
 
 /// A null is a key that is not set.

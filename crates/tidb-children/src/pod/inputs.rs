@@ -39,7 +39,7 @@ pub(crate) struct Inputs<'a> {
     pub priority_class_name: Option<&'a str>,
     pub host_network: bool,
     pub dns_config: Option<&'a PodDNSConfig>,
-    pub dns_policy: Option<&'a str>,
+    pub dns_policy: &'a str,
     pub service_account: Option<Cow<'a, str>>,
     pub automount_service_account_token: Option<bool>,
     pub pod_security_context: Option<&'a PodSecurityContext>,
@@ -68,6 +68,8 @@ impl<'a> Inputs<'a> {
         let own_or =
             |own: &'a Option<String>, cluster| if own.is_some() { given(own) } else { given(cluster) };
         let spread = own_unless_empty(&own.topology_spread_constraints, &spec.topology_spread_constraints);
+        let host_network = is_on(own.host_network.or(spec.host_network));
+        let default_dns_policy = if host_network { "ClusterFirstWithHostNet" } else { "ClusterFirst" };
         Self {
             cluster: names.cluster(),
             component,
@@ -86,9 +88,9 @@ impl<'a> Inputs<'a> {
             spread: spread.iter().map(effective).collect(),
             scheduler_name: own_or(&own.scheduler_name, &spec.scheduler_name),
             priority_class_name: own_or(&own.priority_class_name, &spec.priority_class_name),
-            host_network: is_on(own.host_network.or(spec.host_network)),
+            host_network,
             dns_config: own.dns_config.as_deref().or(spec.dns_config.as_deref()),
-            dns_policy: given(&own.dns_policy).or(given(&spec.dns_policy)),
+            dns_policy: given(&own.dns_policy).or(given(&spec.dns_policy)).unwrap_or(default_dns_policy),
             service_account: None,
             automount_service_account_token: own.automount_service_account_token,
             pod_security_context: own

@@ -134,7 +134,6 @@ impl<'p> Pod<'p> {
         if let (Some(context), Some(_)) = (&mut security_context, inputs.sysctl_image) {
             context.sysctls = None;
         }
-        let default_dns_policy = if inputs.host_network { "ClusterFirstWithHostNet" } else { "ClusterFirst" };
         let spec = PodSpec {
             containers: patch::containers(built_in, inputs.additional_containers),
             init_containers: unless_empty([&self.init_containers, inputs.init_containers].concat()),
@@ -142,7 +141,7 @@ impl<'p> Pod<'p> {
             affinity: inputs.affinity.cloned(),
             automount_service_account_token: inputs.automount_service_account_token,
             dns_config: inputs.dns_config.cloned(),
-            dns_policy: Some(inputs.dns_policy.unwrap_or(default_dns_policy).into()),
+            dns_policy: Some(inputs.dns_policy.into()),
             host_network: inputs.host_network.then_some(true),
             image_pull_secrets: unless_empty(inputs.image_pull_secrets.to_vec()),
             node_selector: unless_empty(inputs.node_selector.clone()),

@@ -16,13 +16,26 @@ pub(super) fn containers(mut containers: Vec<Container>, additional: &[Container
 }
 
 fn merge(container: &mut Container, mut patch: Container) {
-    // Go leaves these out of a patch when they are empty, so they never clear anything.
-    patch.image = patch.image.filter(|image| !image.is_empty());
-    patch.command = patch.command.and_then(unless_empty);
+    drop_zero_values(&mut patch);
     merge_list(&mut container.env, patch.env.take(), |a, b| a.name == b.name);
     merge_list(&mut container.ports, patch.ports.take(), |a, b| a.container_port == b.container_port);
     merge_list(&mut container.volume_mounts, patch.volume_mounts.take(), |a, b| a.mount_path == b.mount_path);
     container.merge_from(patch);
+}
+
+/// Upstream's Go types leave these out of a patch, so they clear nothing.
+fn drop_zero_values(patch: &mut Container) {
+    patch.image.take_if(|image| image.is_empty());
+    patch.command.take_if(|command| command.is_empty());
+    for variable in patch.env.iter_mut().flatten() {
+        variable.value.take_if(|value| value.is_empty());
+    }
+    for mount in patch.volume_mounts.iter_mut().flatten() {
+        mount.read_only.take_if(|read_only| !*read_only);
+    }
+    if let Some(probe) = &mut patch.readiness_probe {
+        probe.initial_delay_seconds.take_if(|seconds| *seconds == 0);
+    }
 }
 
 /// Items come in the order that Kubernetes gives them, on which `$(NAME)` in variables depends: the patch's

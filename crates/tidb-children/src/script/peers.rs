@@ -31,6 +31,8 @@ pub(crate) struct DnsWait {
     pub delay: Option<i32>,
     pub timeout: i32,
     pub to_own_ip: bool,
+    /// The tool to try first.
+    pub lookup: &'static str,
 }
 
 impl DnsWait {
@@ -39,7 +41,7 @@ impl DnsWait {
     /// PD's timeout holds for the other components too.
     pub fn new(spec: &TidbClusterSpec, to_own_ip: bool) -> Self {
         let timeout = spec.pd.as_ref().and_then(|pd| pd.start_timeout).filter(|seconds| *seconds > 0);
-        Self { delay: None, timeout: timeout.unwrap_or(Self::DEFAULT_TIMEOUT), to_own_ip }
+        Self { delay: None, timeout: timeout.unwrap_or(Self::DEFAULT_TIMEOUT), to_own_ip, lookup: "dig" }
     }
 
     pub fn write(&self, script: &mut Script) {
@@ -49,7 +51,7 @@ impl DnsWait {
         } else {
             include_str!("name_resolves.sh")
         });
-        script.line("").assign("timeout", self.timeout);
+        script.line("").assign("lookup", self.lookup).assign("timeout", self.timeout);
         if let Some(delay) = self.delay {
             script.assign("delay", delay).line(r#"sleep "$delay""#);
         }

@@ -23,7 +23,8 @@ use crate::service::WantedService;
 use crate::storage::{Claim, storage_mounts};
 use crate::{Component, Invalid, Names, given, image, is_on};
 
-/// The inputs of a start script.
+/// The inputs of a start script. An adopted script is kept until they change, so they must also cover all that
+/// upstream's script is rendered from.
 pub(crate) trait Start {
     fn script(&self) -> String;
 }

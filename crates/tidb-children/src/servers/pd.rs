@@ -140,13 +140,17 @@ impl PdStart {
         let has_flags = api_only || names.has_v2_scripts();
         let has = |flag: Flag| has_flags && flag.is_in(names.spec());
         let listed = PdAddress::listed(names, PdForm::Url, PD_PEER_PORT).filter(|_| has_flags);
+        let mut wait = dns_wait(names, api_only || has(Flag::WaitForOwnIp));
+        if !has_flags && spec.start_up_script_version.as_deref() != Some("v1") {
+            wait.lookup = "nslookup";
+        }
         Ok(Self {
             domain: names.pod_domain(Component::Pd),
             tls: names.has_tls(),
             data: data_folder(DATA, &spec.data_sub_dir)?,
             named_by_host: names.is_across_k8s() || names.domain().is_some(),
             api_only,
-            dns_wait: (!has(Flag::NoWaitDns)).then(|| dns_wait(names, api_only || has(Flag::WaitForOwnIp))),
+            dns_wait: (!has(Flag::NoWaitDns)).then_some(wait),
             membership: listed.map_or_else(|| Membership::Ask(Discovery::of(names)), Membership::Join),
         })
     }

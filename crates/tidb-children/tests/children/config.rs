@@ -95,6 +95,11 @@ fn a_bad_config_is_refused_with_its_place_and_without_its_values() {
 }
 
 #[test]
+fn an_invisible_space_is_pointed_out() {
+    assert!(with_tikv_config("a = 1\nb =\u{a0}2").refusal().ends_with("(the line has the space U+00A0)"));
+}
+
+#[test]
 fn certificate_paths_go_into_a_copy_and_win() {
     let cluster = elaborate().cluster();
     let before = json!(cluster);
@@ -180,7 +185,8 @@ fn tiproxy_finds_each_certificate_that_its_config_names() {
     for layout in ["", "v1"] {
         for (cluster_tls, sql_tls) in [(false, true), (true, false), (true, true)] {
             let spec = format!(
-                "{{tlsCluster: {{enabled: {cluster_tls}}}, tidb: {{tlsClient: {{enabled: {sql_tls}}}}}, tiproxy: {{certLayout: '{layout}'}}}}"
+                "{{tlsCluster: {{enabled: {cluster_tls}}}, tidb: {{tlsClient: {{enabled: {sql_tls}}}}},
+                  tiproxy: {{certLayout: '{layout}'}}}}"
             );
             let children = plain().with(&spec).created();
 

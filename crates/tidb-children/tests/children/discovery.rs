@@ -18,7 +18,9 @@ fn only_a_cluster_with_pd_or_across_kubernetes_clusters_has_it() {
 
 #[test]
 fn an_edit_replaces_the_whole_template() {
-    let mut children = plain().with("discovery: {labels: {a: b}, nodeSelector: {a: b}, dnsConfig: {searches: [a]}, hostNetwork: true}").created();
+    let edit =
+        "discovery: {labels: {a: b}, nodeSelector: {a: b}, dnsConfig: {searches: [a]}, hostNetwork: true}";
+    let mut children = plain().with(edit).created();
 
     assert_eq!(
         children.reconcile(&plain()).writes,

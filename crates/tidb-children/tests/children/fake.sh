@@ -9,6 +9,7 @@ case $name in
     cat "$reply"
     ;;
   dig) cat "$ROOT/addresses" ;;
+  nslookup) printf 'Server: 10.96.0.10\nAddress: 10.96.0.10:53\n\n' && sed -n "s/^[0-9]/Name: $1\\nAddress: &/p" "$ROOT/addresses" ;;
   hostname) echo "10.0.0.7 fd00::7" ;;
   *)
     [ "$1" != --help ] || exec echo "${HELP:-}"

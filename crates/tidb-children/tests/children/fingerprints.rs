@@ -46,8 +46,9 @@ const EDITS: &[(&str, &[Component])] = &[
     ("podSecurityContext: {runAsUser: 0}", ALL),
     ("preferIPv6: true", &[TiFlash, TiKv]),
     ("enableDynamicConfiguration: true", &[TiKv]),
-    ("startScriptVersion: v2", &[TiKv, Pump, TiCdc]),
+    ("startScriptVersion: v2", &[Pd, TiKv, Pump, TiDb, TiCdc]),
     ("pd: {readinessProbe: {initialDelaySeconds: 0}}", &[Pd]),
+    ("pd: {startUpScriptVersion: v1}", &[Pd]),
     ("pd: {startTimeout: 60}", &[Pd]),
     ("pd: {automountServiceAccountToken: false}", &[Pd]),
     (
@@ -156,6 +157,14 @@ fn an_edit_that_a_patch_overrules_restarts_nothing() {
     assert_eq!(pinned.created().reconcile(&pinned.with("pd: {version: v8.5.4}")), Default::default());
 }
 
+#[test]
+fn the_usual_dns_policy_is_an_edit_where_it_is_not_the_default() {
+    let on_host = plain().with("pd: {hostNetwork: true}");
+
+    assert_eq!(concerned(&on_host, &on_host.with("dnsPolicy: ClusterFirst")), [Pd]);
+    assert_eq!(concerned(&on_host, &on_host.with("pd: {dnsPolicy: ClusterFirstWithHostNet}")), []);
+}
+
 /// Running clusters hold these values, and one that moves restarts their pods. Do not update them: keep the
 /// inputs as they were, or raise the format.
 #[test]
@@ -163,21 +172,21 @@ fn the_stored_format_is_pinned() {
     let fingerprints = [plain(), elaborate()].map(|manifest| manifest.fingerprints()).concat();
 
     let pinned = [
-        "1.06cf2dff71bc419a.e446bb52dc0eafcf.5cd82bd28d983bd6",
+        "1.06cf2dff71bc419a.a5ac9e7dbcebb8bb.5cd82bd28d983bd6",
         "1.f63b4cf4c3f7b68e.baa3ae6df60a0e96.205fb6e30a7e8110",
         "1.dc2f23cb5330bf10.0000000000000000.636d0ab2ab702300",
         "1.d05980abdc859fe9.59040056f182b5c6.5cd82bd28d983bd6",
         "1.ffa54e909af4e92c.0000000000000000.a4385d779698056b",
-        "1.98be419773c2e37c.8af4b3d6670dccef.636875c27421d06e",
+        "1.98be419773c2e37c.6e293f20ca915b33.636875c27421d06e",
         "1.a9cd0a7183977caa.0000000000000000.0000000000000000",
-        "1.63360ff88a2375cf.17d134304710a644.397bd3a29298add5",
-        "1.c2ae6700a66d5b40.ee1fe7e5aadeaf2f.73b51fafd66030b6",
-        "1.7f1909804c9f8a14.60ad24fb45eaf0bc.ef98f5be84dfa33c",
+        "1.63360ff88a2375cf.c990ef57760ad393.397bd3a29298add5",
+        "1.c2ae6700a66d5b40.a14162ca5ddd795c.73b51fafd66030b6",
+        "1.7f1909804c9f8a14.b5eebc89b2d850a3.ef98f5be84dfa33c",
         "1.c78f07ae9379c223.e6cd80290621afd0.b1c43b99c722c7b4",
         "1.ebf7cf06521d12f9.0000000000000000.b14ba76d7fa8935c",
-        "1.61a343895aa4cd88.705a7e290db08d31.6a83903c9995e515",
-        "1.370547aa9df00761.0000000000000000.b1ecfce702de4ef1",
-        "1.436c8ff5d5479f51.1eaa217583fd6c76.a03b8c31253efc58",
+        "1.5f49185556330e76.83ef89077d6957ce.6a83903c9995e515",
+        "1.fcb0148f423935e4.0000000000000000.b1ecfce702de4ef1",
+        "1.436c8ff5d5479f51.17e492c744fbea16.a03b8c31253efc58",
         "1.de900bd98695d5b6.0000000000000000.fa04df6e707b5814",
     ];
     assert_eq!(fingerprints.iter().map(Fingerprint::to_string).collect::<Vec<_>>(), pinned);

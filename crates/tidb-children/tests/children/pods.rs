@@ -76,3 +76,13 @@ fn a_component_can_opt_out_of_the_clusters_suspension() {
         [false, true]
     );
 }
+
+#[test]
+fn a_patchs_empty_values_clear_nothing() {
+    let patch = "{name: tidb, image: '', command: [], env: [{name: CLUSTER_NAME, value: ''}], readinessProbe: {initialDelaySeconds: 0},
+                  volumeMounts: [{name: annotations, mountPath: /etc/podinfo, readOnly: false}]}";
+
+    let patched = plain().with(&format!("tidb: {{additionalContainers: [{patch}]}}")).created();
+
+    assert_eq!(patched.template("orders-tidb"), plain().created().template("orders-tidb"));
+}

@@ -31,7 +31,8 @@ impl Pod {
         };
         fs::create_dir(pod.root.path().join("bin")).unwrap();
         for name in
-            "pd-server tikv-server tidb-server tiflash cdc pump tiproxy wget curl dig hostname".split(' ')
+            "pd-server tikv-server tidb-server tiflash cdc pump tiproxy wget curl dig nslookup hostname"
+                .split(' ')
         {
             let fake = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/children/fake.sh");
             symlink(fake, pod.root.path().join("bin").join(name)).unwrap();
@@ -73,6 +74,10 @@ impl Pod {
         ];
         let script = moves.iter().fold(script.to_owned(), |script, (from, to)| script.replace(from, to));
         let script = script.replace("/etc/podinfo", "podinfo").replace("\"/etc/tiflash/", "\"templates/");
+        // Some shells prefer a built-in tool to one on `PATH`, but none to a function.
+        let tools = ["wget", "curl", "dig", "nslookup", "hostname"]
+            .map(|tool| format!("{tool}() {{ exec bin/{tool} \"$@\"; }}\n"));
+        let script = tools.concat() + &script;
         let root = self.root.path();
         let mut shell = Command::new("sh");
         shell
@@ -193,7 +198,8 @@ fn a_server_gives_up_if_its_name_does_not_lead_to_it() {
     let strict =
         impatient.with("{startScriptVersion: v2, startScriptV2FeatureFlags: [WaitForDnsNameIpMatch]}");
     let cases = [
-        (&impatient, "orders-pd", ";; no servers could be reached\n"),
+        (&impatient, "orders-pd", ""),
+        (&impatient.with("pd: {startUpScriptVersion: v1}"), "orders-pd", ";; no servers could be reached\n"),
         (&strict, "orders-tikv", "10.0.0.70\n"),
     ];
 
@@ -238,7 +244,7 @@ fn each_server_gets_its_flags() {
         (
             "tidb",
             "tidb-server --store=tikv --advertise-address=HOST --host=0.0.0.0 --path=ledger-pd:2379
-             --config=/etc/tidb/tidb.toml --log-slow-query=/var/log/tidb/slowlog --plugin-dir=/plugins
+             --config=/etc/tidb/tidb.toml --enable-binlog=true --log-slow-query=/var/log/tidb/slowlog --plugin-dir=/plugins
              --plugin-load=audit-1,allow-1 --temp-dir=/scratch",
         ),
         (

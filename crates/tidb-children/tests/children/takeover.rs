@@ -167,7 +167,7 @@ fn what_other_releases_rendered_is_let_be() {
         template["spec"]["dnsPolicy"] = Value::Null;
         template["spec"]["volumes"].as_array_mut().unwrap().reverse();
         template["spec"]["containers"][0]["env"] =
-            yaml("[{name: TZ, value: UTC}, {name: CAPACITY, value: 2048MB}]");
+            yaml("[{name: TZ, value: UTC}, {name: CAPACITY, value: 2GB}]");
         template["spec"]["containers"][0]["securityContext"] = Value::Null;
     });
     edit_template(&mut children, "orders-pump", |template| {
@@ -253,4 +253,20 @@ fn upstreams_script_is_not_returned_to_for_other_arguments() {
     children.reconcile(&with_arguments);
 
     assert!(children.script("orders-tidb").contains("-L=warn"));
+}
+
+#[test]
+fn upstreams_script_goes_when_a_setting_that_is_written_into_it_changes() {
+    let v2 = plain().with("startScriptVersion: v2");
+    let cases =
+        [(&v2, "pump: null", "orders-tidb"), (&plain(), "pd: {startUpScriptVersion: v1}", "orders-pd")];
+
+    for (manifest, edit, set) in cases {
+        let mut children = made_by_upstream(manifest);
+        children.reconcile(manifest);
+
+        children.reconcile(&manifest.with(edit));
+
+        assert_ne!(children.script(set), THEIR_SCRIPT, "{edit}");
+    }
 }

@@ -23,7 +23,7 @@ fn a_refusal_names_the_field_and_the_cause() {
         ("ticdc: {gracefulShutdownTimeout: -1s}", "spec.ticdc.gracefulShutdownTimeout: "),
         (
             "tiflash: {scalePolicy: {scaleInParallelism: 0}}",
-            "spec.tiflash.scalePolicy.scaleInParallelism: must be from 1",
+            "spec.tiflash.scalePolicy.scaleInParallelism: must be at least 1",
         ),
         ("pd: {maxFailoverCount: -1}", "spec.pd.maxFailoverCount: cannot be negative"),
         (

@@ -40,7 +40,8 @@ pub(super) fn describe<'a>(
     mut pod: Inputs<'a>,
 ) -> Result<Description<'a>, Invalid> {
     let layout = TidbPod::of(names, declared, spec)?;
-    let binlog = spec.binlog_enabled.unwrap_or(names.spec().pump.is_some()).to_string();
+    let has_binlog = spec.binlog_enabled.unwrap_or(names.spec().pump.is_some());
+    let binlog = has_binlog.to_string();
     let settings =
         [("TZ", names.time_zone()), ("BINLOG_ENABLED", &binlog), ("SLOW_LOG_FILE", layout.slow_log_file())];
     pod.set_env(ENV, settings);
@@ -52,6 +53,11 @@ pub(super) fn describe<'a>(
     let start = TidbStart {
         domain: names.pod_domain(Component::TiDb),
         pd: PdAddress::preferring_listed(names, PdForm::HostAndPort, names.has_v2_scripts()),
+        binlog: match (names.has_v2_scripts(), has_binlog) {
+            (false, _) => Binlog::ByVariable,
+            (true, true) => Binlog::On,
+            (true, false) => Binlog::Off,
+        },
         plugins: &spec.plugins,
         arguments: &spec.arguments,
     };
@@ -103,8 +109,16 @@ fn config<'a>(names: Names, spec: &TidbSpec, source: &'a serde_json::Value) -> R
 struct TidbStart<'a> {
     domain: String,
     pd: PdAddress,
+    binlog: Binlog,
     plugins: &'a [String],
     arguments: &'a [String],
+}
+
+#[derive(Serialize)]
+enum Binlog {
+    ByVariable,
+    On,
+    Off,
 }
 
 impl Start for TidbStart<'_> {
@@ -117,9 +131,15 @@ impl Start for TidbStart<'_> {
             .expand("--advertise-address=$host")
             .word("--host=0.0.0.0")
             .expand("--path=$pd")
-            .word("--config=/etc/tidb/tidb.toml")
-            .line(r#"[ "${BINLOG_ENABLED:-}" != true ] || set -- "$@" --enable-binlog=true"#)
-            .line(r#"[ -z "${SLOW_LOG_FILE:-}" ] || set -- "$@" "--log-slow-query=$SLOW_LOG_FILE""#);
+            .word("--config=/etc/tidb/tidb.toml");
+        match self.binlog {
+            Binlog::ByVariable => {
+                script.line(r#"[ "${BINLOG_ENABLED:-}" != true ] || set -- "$@" --enable-binlog=true"#)
+            }
+            Binlog::On => script.word("--enable-binlog=true"),
+            Binlog::Off => &mut script,
+        }
+        .line(r#"[ -z "${SLOW_LOG_FILE:-}" ] || set -- "$@" "--log-slow-query=$SLOW_LOG_FILE""#);
         if !self.plugins.is_empty() {
             script.word("--plugin-dir=/plugins").flag("--plugin-load", self.plugins.join(","));
         }

@@ -26,8 +26,8 @@ set -- /tidb-server \
   "--advertise-address=$host" \
   --host=0.0.0.0 \
   "--path=$pd" \
-  --config=/etc/tidb/tidb.toml
-[ "${BINLOG_ENABLED:-}" != true ] || set -- "$@" --enable-binlog=true
+  --config=/etc/tidb/tidb.toml \
+  --enable-binlog=true
 [ -z "${SLOW_LOG_FILE:-}" ] || set -- "$@" "--log-slow-query=$SLOW_LOG_FILE"
 
 set -- "$@" --plugin-dir=/plugins \

@@ -24,16 +24,19 @@ pd=https://ledger-pd:2379
 
 # Images differ in their tools, and some builds of nslookup ignore the search domains.
 addresses_of() {
-  if command -v dig >/dev/null; then
-    dig +search +short "$1" A "$1" AAAA | grep '^[0-9a-f.:]*$'
-  elif command -v getent >/dev/null; then
-    getent ahosts "$1" | sed 's/ .*//'
-  else
-    zones=$(sed -n 's/^search//p' /etc/resolv.conf)
-    for zone in $zones ''; do
-      nslookup "$1${zone:+.$zone}" 2>/dev/null | sed -n '/^Name:/,$s/^Address[ 0-9]*: *\([^ ]*\).*/\1/p' | grep . && return
-    done
-  fi
+  for tool in "$lookup" getent nslookup; do
+    if command -v "$tool" >/dev/null; then break; fi
+  done
+  case $tool in
+    dig) dig +search +short "$1" A "$1" AAAA | grep '^[0-9a-f.:]*$' ;;
+    getent) getent ahosts "$1" | sed 's/ .*//' ;;
+    nslookup)
+      zones=$(sed -n 's/^search//p' /etc/resolv.conf)
+      for zone in $zones ''; do
+        nslookup "$1${zone:+.$zone}" 2>/dev/null | sed -n '/^Name:/,$s/^Address[ 0-9]*: *\([^ ]*\).*/\1/p' | grep . && break
+      done
+      ;;
+  esac
 }
 
 wait_until() {
@@ -57,6 +60,7 @@ name_is_ours() {
   return 1
 }
 
+lookup=dig
 timeout=60
 delay=2
 sleep "$delay"
