@@ -1,6 +1,7 @@
 //! The time from an edit of a TidbCluster to the write that it calls for.
 //!
-//! Each edit adds an annotation for TiDB's Service. Edits come at a fixed rate, whether or not the manager keeps up.
+//! Each edit adds an annotation for TiDB's Service. An edit waits for the API server to take the one before it, but
+//! never for the manager.
 
 use std::{
     collections::HashMap,
@@ -10,7 +11,7 @@ use std::{
 };
 
 use anyhow::ensure;
-use futures::{StreamExt, future::join_all};
+use futures::StreamExt;
 use kube::{
     ResourceExt,
     api::{ListParams, WatchEvent, WatchParams},
@@ -23,7 +24,7 @@ use super::{
     fleet::{CLUSTER, namespace},
 };
 
-const EDITS: u32 = 200;
+const EDITS: u16 = 200;
 const INTERVAL: Duration = Duration::from_millis(50);
 /// How long after the last edit its write is waited for.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -34,7 +35,7 @@ pub struct Delays(Vec<Duration>);
 impl fmt::Display for Delays {
     /// The median and the 99th percentile, as two cells of a table.
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let cell = |percent: u32| match self.0.get((EDITS * percent).div_ceil(100) as usize - 1) {
+        let cell = |percent: u16| match self.0.get((EDITS * percent).div_ceil(100) as usize - 1) {
             Some(delay) => format!("{} ms", delay.as_millis()),
             None => format!("over {} s", PATIENCE.as_secs()),
         };
@@ -62,13 +63,16 @@ pub async fn measure(fleet: &Fleet) -> anyhow::Result<Delays> {
         .resource_version
         .unwrap_or_default();
     let mut events = pin!(services.watch_metadata(&WatchParams::default().fields(&name), &now).await?);
-    let (series, started) = (unique_key(), tokio::time::Instant::now());
+    let (series, mut sent) = (unique_key(), Vec::new());
 
-    let send = async |n: u32| {
-        tokio::time::sleep_until(started + INTERVAL * n).await;
-        let (key, sent) = (format!("{series}-{n}"), Instant::now());
-        edit(fleet, 1 + (n % u32::from(fleet.size - 1)) as u16, &key).await;
-        (key, sent)
+    let send = async {
+        for n in 0..EDITS {
+            let key = format!("{series}-{n}");
+            sent.push((key.clone(), Instant::now()));
+            let cluster = 1 + n % (fleet.size - 1);
+            tokio::join!(edit(fleet, cluster, &key), tokio::time::sleep(INTERVAL));
+        }
+        tokio::time::sleep(PATIENCE).await;
     };
     let mut written = HashMap::new();
     let receive = async {
@@ -81,11 +85,11 @@ pub async fn measure(fleet: &Fleet) -> anyhow::Result<Delays> {
             }
         }
     };
-    let (sent, outcome) = tokio::join!(
-        join_all((0..EDITS).map(send)),
-        tokio::time::timeout(INTERVAL * EDITS + PATIENCE, receive)
-    );
-    ensure!(outcome.is_err() || written.len() == sent.len(), "the watch on Services broke");
+    let is_out_of_patience = tokio::select! {
+        () = send => true,
+        () = receive => false,
+    };
+    ensure!(is_out_of_patience || written.len() == EDITS as usize, "the watch on Services broke");
 
     let mut delays: Vec<_> = sent.iter().filter_map(|(key, sent)| Some(*written.get(key)? - *sent)).collect();
     delays.sort();
