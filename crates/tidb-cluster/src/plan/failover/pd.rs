@@ -30,10 +30,10 @@ pub fn review(pass: &Pass, group: &Group, status: &mut PdStatus, plan: &mut Plan
         return;
     }
     if let Some(record) = records.values_mut().find(|record| !record.member_deleted) {
-        return group
-            .named(&record.pod_name)
-            .into_iter()
-            .for_each(|member| replace(pass, pd, member, record, plan));
+        if let Some(member) = group.named(&record.pod_name) {
+            replace(pass, pd, member, record, plan);
+        }
+        return;
     }
     let failed = overdue(pass, group).find(|member| !records.contains_key(member.server.name));
     if let Some(member) = failed.filter(|member| admit(pass, group, member, records.len(), plan)) {

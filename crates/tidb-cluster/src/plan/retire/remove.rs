@@ -1,7 +1,7 @@
 //! How each component lets a member go for good.
 
 use windlass_api::tidb::TidbClusterStatus;
-use windlass_runtime::{Event, Patch};
+use windlass_runtime::{Event, Object, Patch};
 use windlass_tidb_children::Component;
 use windlass_tidb_client::{Store, StoreState};
 
@@ -18,6 +18,7 @@ use crate::{
         roster::{Group, Member, Standing, is_store_of},
         turn,
     },
+    view::Pod,
 };
 
 /// Returns whether the cluster has let the member go.
@@ -38,6 +39,7 @@ pub fn remove(
         return false;
     }
     match (group.component, member.server.store) {
+        (Component::Pd, _) if member.server.id.is_none() => will_not_join(pass, member, plan),
         (Component::Pd, _) => pd_member(pass, group, member, plan),
         (Component::TiKv | Component::TiFlash, None) => has_no_store_for_sure(pass, member, plan),
         (Component::TiKv | Component::TiFlash, Some(live)) => {
@@ -48,6 +50,18 @@ pub fn remove(
         (Component::TiCdc, _) => turn::drain_capture(pass, group, member, plan),
         _ => true,
     }
+}
+
+/// One that joined just as its pod went would count against the quorum.
+fn will_not_join(pass: &Pass, member: &Member, plan: &mut Plan) -> bool {
+    let is_new = |pod: &Object<Pod>| pod.is_scheduled() && !pass.has_passed(pod.created, minutes(1));
+    let may_join = member.retiring().is_none() && member.live_pod().is_some_and(is_new);
+    if may_join {
+        plan.wait(
+            member.wait("Scaling", format!("{} may be joining PD, and is removed once it has", member.name)),
+        );
+    }
+    !may_join
 }
 
 fn pd_member(pass: &Pass, group: &Group, member: &Member, plan: &mut Plan) -> bool {
@@ -90,9 +104,9 @@ pub fn remove_ghosts(pass: &Pass, group: &Group) -> Plan {
                 && claims.any(|claim| claim.marks.has(DEFER_DELETING))
         })
     });
-    ghost
-        .into_iter()
-        .for_each(|ghost| _ = plan.call(pass.ask_pd(Component::Pd, Action::DeleteMember(ghost.id))));
+    if let Some(ghost) = ghost {
+        plan.call(pass.ask_pd(Component::Pd, Action::DeleteMember(ghost.id)));
+    }
     plan
 }
 

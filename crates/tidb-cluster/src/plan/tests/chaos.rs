@@ -17,6 +17,8 @@ enum Act {
     Ask(&'static str, &'static str, u32),
     KillController(usize),
     ForgetEvictions,
+    /// A node is dead for this many minutes.
+    Outage(u32, u64),
 }
 
 fn act() -> impl Strategy<Value = Act> {
@@ -36,6 +38,7 @@ fn act() -> impl Strategy<Value = Act> {
         2 => (proptest::sample::select(requests), 0..3u32).prop_map(|((component, key), ordinal)| Act::Ask(component, key, ordinal)),
         2 => (0..6usize).prop_map(Act::KillController),
         1 => Just(Act::ForgetEvictions),
+        2 => (0..4u32, 1..60u64).prop_map(|(node, minutes)| Act::Outage(node, minutes)),
     ]
 }
 
@@ -58,14 +61,37 @@ fn play(world: &mut World, act: &Act) {
             world.servers.evicted.clear()
         }
         Act::ForgetEvictions => {}
+        Act::Outage(node, minutes) => outage(world, &format!("node-{node}"), minutes),
     }
 }
 
-/// Raise it for a longer search.
-const CASES: u32 = 12;
+/// Nobody can be blamed for what stops before PD has noticed a failure, so that time passes without acts.
+fn outage(world: &mut World, node: &str, minutes: u64) {
+    let pause = |world: &mut World| {
+        for _ in 0..4 {
+            world.killed_after = Some(0);
+            world.step(Duration::from_secs(10));
+        }
+    };
+    let draining = std::mem::take(&mut world.draining);
+    pause(world);
+    world.kill(node);
+    pause(world);
+    world.step(Duration::from_secs(1));
+    world.draining = draining;
+    world.pass_minutes(minutes);
+    world.revive(node);
+}
+
+/// For a longer search, set `PROPTEST_CASES` and `PROPTEST_RNG_SEED`. A failure shows its own history.
+fn config() -> ProptestConfig {
+    let quick = ProptestConfig { cases: 12, rng_seed: RngSeed::Fixed(3), ..Default::default() };
+    let config = ProptestConfig { max_shrink_iters: 0, failure_persistence: None, ..quick };
+    proptest::test_runner::contextualize_config(config)
+}
 
 proptest! {
-    #![proptest_config(ProptestConfig { max_shrink_iters: 0, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::with_cases(CASES) })]
+    #![proptest_config(config())]
 
     #[test]
     fn any_history_is_safe_and_ends_at_rest(shifted: bool, history in proptest::collection::vec((act(), 0..14usize), 1..10)) {
@@ -77,7 +103,7 @@ proptest! {
             (0..*passes).for_each(|_| _ = world.step(Duration::from_secs(3)));
         }
         (0..4).for_each(|node| world.uncordon(&format!("node-{node}")));
-        world.edit("{version: v8.5.0, pd: {replicas: 3}, tikv: {replicas: 4}, tidb: {replicas: 2}}");
+        world.edit("{version: v8.5.0, pd: {replicas: 3}, tikv: {replicas: 4, recoverFailover: true}, tidb: {replicas: 2}}");
         world.settle();
 
         prop_assert_eq!((world.servers.members.len(), world.servers.live_stores().count()), (3, 4));

@@ -132,3 +132,15 @@ fn a_suspended_cluster_stops_in_order_and_comes_back_with_the_members_it_had() {
     world.settle();
     assert_eq!(world.servers.live_stores().count(), 3);
 }
+
+#[test]
+fn a_pd_that_is_about_to_join_is_not_scaled_in_behind_the_quorums_back() {
+    let mut world = World::running("{pd: {replicas: 3}}");
+    world.edit("{pd: {replicas: 4}}");
+    world.until(|world| !world.pods_on("node-3").is_empty());
+    world.edit("{pd: {replicas: 3}}");
+    world.settle();
+
+    let place = |text| world.log.iter().position(|line| line.contains(text)).unwrap();
+    assert!(place("remove member 4") < place("stopped db-pd-3"));
+}

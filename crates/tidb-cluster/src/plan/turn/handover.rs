@@ -1,24 +1,19 @@
 //! Moves a member's work to the others before it stops.
 
-use std::time::Duration;
-
 use windlass_api::tidb::TidbClusterStatus;
 use windlass_runtime::{Event, Patch};
 use windlass_tidb_children::{Component, version_of};
 use windlass_tidb_client::{StoreState, Url};
 
 use super::{
-    Scene, dependable_pd_members, evict_leaders, evictions,
+    Scene, captures, dependable_pd_members, evict_leaders, evictions,
     marks::Marks,
     queue::{Errand, Turn},
     turn_key,
 };
 use crate::{
     Action, Call,
-    keys::{
-        cluster::SKIP_FLUSH,
-        pod::{DRAIN_HELD, FLUSHED, TICDC_TURN},
-    },
+    keys::{cluster::SKIP_FLUSH, pod::FLUSHED},
     plan::{
         Plan,
         pass::{Pass, duration_or, minutes},
@@ -38,74 +33,54 @@ pub fn hand_over(
 ) -> bool {
     let Scene { pass, group, .. } = scene;
     let (member, key) = (turn.member, turn_key(group.component));
-    let mut is_overdue = timeout(pass, group.component, turn.errand)
-        .is_some_and(|limit| pass.has_passed(member.marked(key), limit));
-    // A mark without its eviction says nothing about how long leaders have had to move. A drain waits no
-    // longer for a PD that will not take one.
-    let is_timed = |store| {
-        (turn.errand == Errand::Drain && evictions::has_begun(pass, store))
-            || evictions::is_evicted(pass, store)
-    };
-    if is_overdue
-        && group.component == Component::TiKv
-        && member.server.id.is_some_and(|store| !is_timed(store))
-    {
-        marks.restamp(member, key);
-        is_overdue = false;
-    }
     let mut work = Plan::new();
     let is_done = match group.component {
         Component::Pd => pd(pass, group, member, &mut work),
         Component::Tso | Component::Scheduling => microservice(pass, group, member, &mut work),
-        Component::TiKv => store(scene, member, status, marks, &mut work),
-        Component::TiCdc if turn.errand == Errand::Upgrade && !versions_can_hand_over(group, member) => true,
-        Component::TiCdc
-            if turn.errand == Errand::Upgrade && spares_next_owner(pass, group, member, &mut work) =>
-        {
-            false
+        Component::TiKv => store(pass, member, status, marks, &mut work),
+        Component::TiCdc if turn.errand == Errand::Upgrade => {
+            captures::for_upgrade(pass, group, member, &mut work)
         }
-        Component::TiCdc => capture(pass, group, member, &mut work),
+        Component::TiCdc => captures::empty(pass, group, member, &mut work),
         _ => true,
     };
     if !is_done || member.marked(key).is_some() || turn.errand == Errand::Drain {
         marks.keep(member, key);
     }
-    if turn.errand == Errand::Drain
-        && member.marked(DRAIN_HELD).is_some()
-        && super::guard::check(scene, turn).is_err()
-    {
-        plan.event(Event::warning(
-            "DrainHeldTooLong",
-            format!("{} is let go though {} cannot spare it", member.name, group.component),
-        ));
-    }
-    let gives_up = !is_done && is_overdue;
+    let gives_up = !is_done && is_overdue(scene, turn, marks);
     if gives_up {
-        plan.event(Event::warning(
-            "HandoverTimedOut",
-            format!("{} is let go before all its work has moved", member.name),
-        ));
+        let why = format!("{} is let go before all its work has moved", member.name);
+        plan.event(Event::warning("HandoverTimedOut", why));
     } else if !is_done {
-        plan.wait(
-            member.wait(
-                "MovingLeaders",
-                format!("{} hands its work to the others before it stops", member.name),
-            ),
-        );
+        let why = format!("{} hands its work to the others before it stops", member.name);
+        plan.wait(member.wait("MovingLeaders", why));
     }
     plan.aside(work);
     is_done || gives_up
 }
 
-fn timeout(pass: &Pass, component: Component, errand: Errand) -> Option<Duration> {
-    match component {
-        _ if errand == Errand::Drain => Some(pass.settings.drain_handover_timeout),
-        Component::TiKv => {
-            Some(duration_or(pass.spec.tikv.as_ref()?.evict_leader_timeout.as_ref(), minutes(1500)))
-        }
-        Component::TiCdc => Some(capture_timeout(pass)),
-        _ => None,
+fn is_overdue(Scene { pass, group, .. }: &Scene, turn: &Turn, marks: &mut Marks) -> bool {
+    let (member, key, is_drain) = (turn.member, turn_key(group.component), turn.errand == Errand::Drain);
+    let for_stores = pass.spec.tikv.as_ref().and_then(|spec| spec.evict_leader_timeout.as_ref());
+    let limit = match group.component {
+        _ if is_drain => pass.settings.drain_handover_timeout,
+        Component::TiKv => duration_or(for_stores, minutes(1500)),
+        Component::TiCdc => captures::timeout(pass),
+        _ => return false,
+    };
+    if !pass.has_passed(member.marked(key), limit) {
+        return false;
     }
+    // A mark without its eviction says nothing about how long leaders have had to move. A drain, though,
+    // waits no longer for a PD that will not take one.
+    let is_timed =
+        |store| evictions::is_evicted(pass, store) || (is_drain && evictions::has_begun(pass, store));
+    let is_stale =
+        group.component == Component::TiKv && member.server.id.is_some_and(|store| !is_timed(store));
+    if is_stale {
+        marks.restamp(member, key);
+    }
+    !is_stale
 }
 
 /// Above it are the members that an upgrade has been through, so leadership moves at most twice in one.
@@ -123,12 +98,10 @@ pub fn pd(pass: &Pass, group: &Group, member: &Member, plan: &mut Plan) -> bool 
     if !member.server.leads || pd.members.len() == 1 {
         return true;
     }
-    let name = heir(group, member)
-        .map(|heir| heir.server.name)
-        .or_else(|| dependable_pd_members(pass, group, member).next());
-    name.into_iter()
-        .for_each(|name| _ = plan.call(pass.ask_pd(Component::Pd, Action::TransferLeader(name.into()))));
-    name.is_none()
+    let anyone = || dependable_pd_members(pass, group, member).next();
+    let Some(name) = heir(group, member).map(|heir| heir.server.name).or_else(anyone) else { return true };
+    plan.call(pass.ask_pd(Component::Pd, Action::TransferLeader(name.into())));
+    false
 }
 
 /// Members have names, and so can be named as heir, from 8.3.
@@ -153,13 +126,12 @@ fn microservice(pass: &Pass, group: &Group, member: &Member, plan: &mut Plan) ->
 }
 
 fn store(
-    scene: &Scene,
+    pass: &Pass,
     member: &Member,
     status: &mut TidbClusterStatus,
     marks: &mut Marks,
     plan: &mut Plan,
 ) -> bool {
-    let pass = scene.pass;
     let (Some(stores), Some(store)) = (&pass.servers.stores, member.server.store) else { return false };
     let mut others =
         stores.all.iter().filter(|other| other.id != store.id && is_store_of(Component::TiKv, other));
@@ -183,66 +155,5 @@ fn store(
     let url = pass.names.server_url_at(Component::TiKv, member.ordinal, TIKV_SERVER_PORT);
     plan.call(Call { url, ..pass.ask_member(Component::TiKv, member.ordinal, Action::FlushLogBackup) })
         .write(pass.stamp(Patch::new(pod), FLUSHED));
-    false
-}
-
-fn capture_timeout(pass: &Pass) -> Duration {
-    duration_or(
-        pass.spec.ticdc.as_ref().and_then(|spec| spec.graceful_shutdown_timeout.as_ref()),
-        minutes(10),
-    )
-}
-
-/// Captures before 6.3 cannot be drained, and those two majors apart cannot work together.
-fn versions_can_hand_over(group: &Group, member: &Member) -> bool {
-    let from = member.pod.and_then(|pod| version_of(&pod.image));
-    let Some((from, to)) = from.zip(group.set.and_then(|set| version_of(&set.image))) else { return true };
-    from == to || ((from.major, from.minor) >= (6, 3) && from.major.abs_diff(to.major) < 2)
-}
-
-/// The next capture to restart gives up ownership too, once an updated one can take it. Returns whether it has yet to.
-fn spares_next_owner(pass: &Pass, group: &Group, member: &Member, plan: &mut Plan) -> bool {
-    let has_heir = group.others(member).any(|other| !other.outdated && other.is_dependable());
-    let next = group.members[..member.ordinal as usize]
-        .last()
-        .filter(|next| has_heir && next.outdated && next.server.leads);
-    next.map(|next| plan.call(pass.ask_member(Component::TiCdc, next.ordinal, Action::Resign))).is_some()
-}
-
-fn capture(pass: &Pass, group: &Group, member: &Member, plan: &mut Plan) -> bool {
-    let Some((answer, capture)) = member.answer.and_then(|answer| Some((answer, answer.capture.as_ref()?)))
-    else {
-        return member.down;
-    };
-    if !group.others(member).any(Member::is_dependable) {
-        return true;
-    }
-    if capture.is_owner {
-        plan.call(pass.ask_member(Component::TiCdc, member.ordinal, Action::Resign));
-        return false;
-    }
-    if answer.load != Some(0) {
-        plan.call(pass.ask_member(
-            Component::TiCdc,
-            member.ordinal,
-            Action::DrainCapture(capture.id.clone()),
-        ));
-    }
-    answer.load == Some(0)
-}
-
-/// The same hand-over for a capture that is being scaled in. Returns whether it may stop.
-pub fn drain_capture(pass: &Pass, group: &Group, member: &Member, plan: &mut Plan) -> bool {
-    let (began, mut work) = (member.marked(TICDC_TURN), Plan::new());
-    let Some(pod) = member.live_pod() else { return true };
-    if pass.has_passed(began, capture_timeout(pass)) || capture(pass, group, member, &mut work) {
-        return true;
-    }
-    plan.write_together(began.is_none().then(|| pass.stamp(Patch::new(pod), TICDC_TURN))).aside(work).wait(
-        member.wait(
-            "MovingLeaders",
-            format!("{} hands its tables to the others before it is removed", member.name),
-        ),
-    );
     false
 }

@@ -5,6 +5,7 @@
 //! only then is it released, restarted or deleted. All of this is decided afresh in every pass: a turn
 //! that is no longer safe is taken back. A member that is already down needs no turn.
 
+mod captures;
 mod drains;
 mod evictions;
 mod guard;
@@ -13,10 +14,10 @@ mod marks;
 mod queue;
 mod request;
 
+pub(super) use captures::for_scale_in as drain_capture;
 pub(super) use drains::Drains;
 pub(super) use evictions::evict_leaders;
 pub(super) use guard::dependable_pd_members;
-pub(super) use handover::drain_capture;
 pub(super) use request::Request;
 use windlass_api::tidb::TidbClusterStatus;
 use windlass_runtime::{Event, Write};
@@ -69,7 +70,7 @@ pub(super) fn take_turns(
         && handover::hand_over(scene, turn, status, &mut marks, &mut work)
     {
         match turn.errand {
-            Errand::Drain => marks.keep(turn.member, pod::RELEASED),
+            Errand::Drain => release(scene, turn.member, &line, &mut marks, &mut work),
             // An eviction that was granted before the budget closed shows only in the next pass.
             _ if is_closed && !is_reshaped => stop(scene, turn.member, turn.errand, &mut work),
             _ => {}
@@ -86,6 +87,14 @@ pub(super) fn take_turns(
     }
     plan.waiting = plan.waiting.take().or(line.blocked);
     plan
+}
+
+fn release(scene: &Scene, member: &Member, line: &queue::Line, marks: &mut Marks, plan: &mut Plan) {
+    marks.keep(member, pod::RELEASED);
+    if line.held.iter().any(|held| held.ordinal == member.ordinal) {
+        let why = format!("{} is let go though {} cannot spare it", member.name, scene.group.component);
+        plan.event(Event::warning("DrainHeldTooLong", why));
+    }
 }
 
 fn stop(scene: &Scene, member: &Member, errand: Errand, plan: &mut Plan) {
