@@ -18,6 +18,7 @@ use crate::{
 };
 
 const HOUSEKEEPING: Duration = Duration::from_secs(5);
+const DRY_RUN_PAUSE: Duration = Duration::from_secs(60);
 /// How long a standby remembers that a subject changed.
 const STANDBY_MEMORY: Duration = Duration::from_secs(60);
 
@@ -206,6 +207,10 @@ impl<C: Controller> Worker<C> {
         store_wait(&mut plan, subject, C::NAME, now);
         if plan.rejected {
             self.metrics.terminal_errors.inc();
+        }
+        // Nothing will come of the steps, so looking again soon would only repeat them.
+        if self.applier.dry_run && !plan.steps.is_empty() {
+            plan.recheck = plan.recheck.map(|time| time.max(now + DRY_RUN_PAUSE));
         }
         let mut failures = Vec::new();
         let outcome = self.apply_all(&subject.id, plan.steps, &mut failures).await;
