@@ -16,7 +16,7 @@ use crate::config::{CONFIG_FILE, File, Meaning, merge};
 use crate::fingerprint::Edits;
 use crate::pod::STARTUP_SCRIPT;
 use crate::servers::Start;
-use crate::view::{self, OVERLAY, ScriptStamp};
+use crate::view::{self, FILES, OVERLAY, ScriptStamp};
 use crate::{Component, Fingerprint, Names};
 
 const SUFFIX_LENGTH: usize = 7;
@@ -175,6 +175,11 @@ impl Contents<'_> {
             if overlay.is_none() && live.overlay.is_some() {
                 patch = patch.set(&["data", OVERLAY], ());
             }
+            // Another component's file would count as a difference on every pass.
+            let is_stray =
+                |key: &&str| live.meaning.has_file(key) && self.files.iter().all(|file| file.key != *key);
+            patch =
+                FILES.into_iter().filter(is_stray).fold(patch, |patch, key| patch.set(&["data", key], ()));
         }
         if !self.has_script(situation, live)
             && let Some((script, stamp)) = self.script()

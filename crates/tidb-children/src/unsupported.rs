@@ -1,15 +1,20 @@
 //! The fields that are accepted and have no effect. Upstream ignores nearly all of them too, and to honour them
 //! would restart the pods of a cluster that is taken over.
 
+use serde_json::Value;
 use windlass_api::tidb::{
     ComponentSpec, HelperContainer, Probe, ServiceSpec, TidbClusterSpec, TopologySpreadConstraint,
 };
 
 use crate::component::{self, Declared, has_microservices};
+use crate::config::idle_keys;
 use crate::pod::SYSCTL_INIT;
 use crate::script::Flag;
 use crate::servers::is_exposed;
 use crate::{Component, Names, given, image, label};
+
+/// Enough to show the mistake, and few enough for a message.
+const MAX_KEYS_NAMED: usize = 10;
 
 /// Paths below one parent.
 #[derive(Default)]
@@ -29,9 +34,30 @@ pub(crate) fn fields(names: Names) -> Vec<String> {
         let mut found = of_component(spec, &declared);
         note_particulars(spec, declared.component, &mut found);
         fields.extend(found.0.iter().map(|field| declared.component.field(field)));
+        for (field, config) in configs(spec, declared.component).into_iter().flatten() {
+            let keys = config.iter().flat_map(idle_keys).take(MAX_KEYS_NAMED);
+            fields.extend(keys.map(|key| declared.component.field(format!("{field}[{key}]"))));
+        }
     }
     fields.extend(of_discovery(spec).0.iter().map(|field| format!("spec.discovery.{field}")));
     fields
+}
+
+fn configs(spec: &TidbClusterSpec, component: Component) -> Option<Vec<(&'static str, &Option<Value>)>> {
+    let only = match component {
+        Component::Tso | Component::Scheduling => &component::microservice(spec, component)?.config,
+        Component::Pd => &spec.pd.as_ref()?.config,
+        Component::TiProxy => &spec.tiproxy.as_ref()?.config,
+        Component::TiKv => &spec.tikv.as_ref()?.config,
+        Component::Pump => &spec.pump.as_ref()?.config,
+        Component::TiDb => &spec.tidb.as_ref()?.config,
+        Component::TiCdc => &spec.ticdc.as_ref()?.config,
+        Component::TiFlash => {
+            let both = spec.tiflash.as_ref()?.config.as_ref()?;
+            return Some(vec![("config.config", &both.config), ("config.proxy", &both.proxy)]);
+        }
+    };
+    Some(vec![("config", only)])
 }
 
 fn of_cluster(names: Names) -> Found {

@@ -35,6 +35,10 @@ impl Meaning {
         self.0.binary_search_by_key(&path, |(path, _)| *path).ok().map(|found| self.0[found].1)
     }
 
+    pub fn has_file(&self, file: &str) -> bool {
+        self.get(Digest::of_bytes(file)).is_some()
+    }
+
     pub fn digest(&self) -> Digest {
         self.settings().fold(Digest::default(), |sum, (path, value)| sum.and(path).and(value))
     }

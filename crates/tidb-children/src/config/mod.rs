@@ -6,6 +6,7 @@ mod read;
 use toml::{Table, Value};
 
 pub(crate) use self::meaning::Meaning;
+pub(crate) use self::read::idle_keys;
 use crate::canonical::Digest;
 use crate::{Component, Invalid, Names};
 
@@ -64,8 +65,15 @@ impl<'a> File<'a> {
         Self::read(CONFIG_FILE, "config", source)
     }
 
-    pub fn is_from_map(&self) -> bool {
-        self.source.is_some_and(serde_json::Value::is_object)
+    /// Moves a setting that upstream knows by another name in a map to the path that the server reads.
+    pub fn accept_in_map(&mut self, alias: &str, path: &str) -> Result<(), Invalid> {
+        if !self.source.is_some_and(serde_json::Value::is_object) {
+            return Ok(());
+        }
+        let mut keys = alias.split('.');
+        let last = keys.next_back().unwrap_or(alias);
+        let table = keys.try_fold(&mut self.table, |table, key| table.get_mut(key)?.as_table_mut());
+        table.and_then(|table| table.remove(last)).map_or(Ok(()), |value| self.set(path, value))
     }
 
     /// The user's settings alone, if they are TOML text.

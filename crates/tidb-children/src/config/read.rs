@@ -34,8 +34,6 @@ pub(super) enum ReadError {
     TooLarge,
     #[error("is nested more than {MAX_DEPTH} levels deep")]
     TooDeep,
-    #[error("has the key {0:?}: in a map a dot does not open a table, so nest the keys or write TOML text")]
-    DottedKey(String),
     #[error("{0} holds a null in a list, which TOML cannot express")]
     NullItem(String),
     #[error("{0} is too large for an integer of TOML")]
@@ -50,15 +48,23 @@ pub(super) fn read(source: &Json) -> Result<Table, ReadError> {
             let text = text.replace("\r\n", "\n");
             text.parse().map_err(|error| syntax_error(&text, &error))?
         }
-        Json::Object(map) => match map.keys().find(|key| key.contains('.')) {
-            Some(key) => return Err(ReadError::DottedKey(key.clone())),
-            None => table_of(map)?,
-        },
+        Json::Object(map) => table_of(map.iter().filter(|(key, _)| !is_idle(key)))?,
         _ => return Err(ReadError::Neither),
     };
     let mut room = MAX_BYTES;
     table.iter().try_for_each(|(key, value)| measure(value, key.len(), 1, &mut room))?;
     Ok(table)
+}
+
+/// The top-level keys of a map that are left out.
+pub(crate) fn idle_keys(source: &Json) -> impl Iterator<Item = &String> {
+    source.as_object().into_iter().flat_map(|map| map.keys()).filter(|key| is_idle(key))
+}
+
+/// Upstream drops a key such as `log.level`. To read it as a path would switch on, at a takeover, a setting that
+/// the servers have never run with.
+fn is_idle(key: &str) -> bool {
+    key.contains('.')
 }
 
 fn syntax_error(text: &str, error: &toml::de::Error) -> ReadError {
@@ -75,8 +81,8 @@ fn syntax_error(text: &str, error: &toml::de::Error) -> ReadError {
 }
 
 /// A null is a key that is not set.
-fn table_of(map: &serde_json::Map<String, Json>) -> Result<Table, ReadError> {
-    let set = map.iter().filter(|(_, value)| !value.is_null());
+fn table_of<'j>(entries: impl Iterator<Item = (&'j String, &'j Json)>) -> Result<Table, ReadError> {
+    let set = entries.filter(|(_, value)| !value.is_null());
     set.map(|(key, value)| Ok((key.clone(), value_of(key, value)?))).collect()
 }
 
@@ -94,7 +100,7 @@ fn value_of(key: &str, json: &Json) -> Result<Value, ReadError> {
         Json::Array(items) => {
             Value::Array(items.iter().map(|item| value_of(key, item)).collect::<Result<_, _>>()?)
         }
-        Json::Object(map) => table_of(map)?.into(),
+        Json::Object(map) => table_of(map.iter())?.into(),
     })
 }
 

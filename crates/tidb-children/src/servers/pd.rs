@@ -63,6 +63,9 @@ pub(super) fn describe<'a>(
 /// The config that PD and its microservices have in common.
 pub(super) fn config<'a>(names: Names, source: Option<&'a serde_json::Value>) -> Result<File<'a>, Invalid> {
     let mut file = File::only(source)?;
+    file.accept_in_map("auto-compaction-retention-v2", "auto-compaction-retention")?;
+    file.accept_in_map("tikv-interval", "tick-interval")?;
+    file.accept_in_map("schedule.schedulers-v2", "schedule.schedulers")?;
     if names.has_tls() {
         file.set_tls(TLS, Some("security.cacert-path"), "security.cert-path", "security.key-path")?;
     }

@@ -66,12 +66,8 @@ pub(super) fn describe<'a>(
 
 fn config(spec: &TicdcSpec) -> Result<File<'_>, Invalid> {
     let mut file = File::only(spec.config.as_ref())?;
-    if file.is_from_map() {
-        for (key, older) in PASSED_DIRECTLY {
-            if let Some(value) = file.table.remove(older) {
-                file.set(key, value)?;
-            }
-        }
+    for (key, older) in PASSED_DIRECTLY {
+        file.accept_in_map(older, key)?;
     }
     Ok(file)
 }

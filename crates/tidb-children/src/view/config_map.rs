@@ -14,7 +14,7 @@ use crate::pod::STARTUP_SCRIPT;
 /// Settings that a point-in-time restore lays over TiKV's file for as long as it runs.
 pub(crate) const OVERLAY: &str = "config-file-overlay";
 
-const FILES: [&str; 4] = [CONFIG_FILE, "pump-config", "config_templ.toml", "proxy_templ.toml"];
+pub(crate) const FILES: [&str; 4] = [CONFIG_FILE, "pump-config", "config_templ.toml", "proxy_templ.toml"];
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(from = "Wire")]

@@ -74,7 +74,6 @@ fn a_bad_config_is_refused_with_its_place_and_without_its_values() {
         (json!("a = 1\nkey = hunter2"), "is not valid TOML: line 2, column 7: "),
         (json!("a = 1\na = 2"), "is not valid TOML: line 2, column 1: duplicate key"),
         (json!(7), "must be TOML text or a map"),
-        (json!({"log.level": "hunter2"}), "has the key \"log.level\": in a map a dot does not open a table"),
         (json!({"a": [1, null]}), "a holds a null in a list"),
         (json!({"a": u64::MAX}), "a is too large for an integer"),
         (json!("#".repeat(300_000)), "is larger than 256 KiB"),
@@ -92,6 +91,11 @@ fn a_bad_config_is_refused_with_its_place_and_without_its_values() {
             "{refusal}"
         );
     }
+}
+
+#[test]
+fn a_dot_below_the_top_of_a_map_is_part_of_the_key() {
+    assert_eq!(rendered(json!({"labels": {"k8s.io/zone": "a"}})), toml! { [labels] "k8s.io/zone" = "a" });
 }
 
 #[test]

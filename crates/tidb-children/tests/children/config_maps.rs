@@ -125,6 +125,7 @@ fn damage_is_put_right_under_the_name_in_use() {
         Some(json!({"data": {"config-file": "threads = 9"}})),
         Some(json!({"data": {"config-file": "not toml"}})),
         Some(json!({"data": {"startup-script": "exit 1"}})),
+        Some(json!({"data": {"pump-config": "gc = 7"}})),
         Some(json!({"data": null})),
         Some(json!({"metadata": {"ownerReferences": null}})),
         None,

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use windlass_tidb_children::Component::{self, *};
-use windlass_tidb_children::LAST_APPLIED;
+use windlass_tidb_children::{LAST_APPLIED, Wanted};
 
 use crate::support::{Children, Manifest, Pass, elaborate, merge, plain, remote, yaml};
 
@@ -189,6 +189,39 @@ fn a_key_of_a_map_that_upstream_dropped_restarts_nothing() {
     let pass = children.reconcile(&rolling().with("tikv: {config: {newer-than-upstream: true}}"));
 
     assert_eq!(pass, Pass { restarted: vec![], writes: vec!["patch ConfigMap/orders-tikv-3731616".into()] });
+}
+
+#[test]
+fn a_dotted_key_of_a_map_stays_without_effect_and_is_reported() {
+    let manifest = rolling()
+        .with("{tidb: {config: {log.file.max-backups: 9}}, tiflash: {config: {proxy: {log.level: warn}}}}");
+    let mut children = made_by_upstream(&rolling());
+
+    assert_eq!(children.reconcile(&manifest), Pass::default());
+
+    assert_eq!(manifest.fingerprints(), rolling().fingerprints());
+    assert_eq!(
+        Wanted::new(&manifest.cluster()).unwrap().unsupported(),
+        ["spec.tiflash.config.proxy[log.level]", "spec.tidb.config[log.file.max-backups]"]
+    );
+}
+
+#[test]
+fn a_key_that_upstream_renames_in_a_map_is_no_edit() {
+    let cases = [
+        ("pd", "{auto-compaction-retention-v2: 2h}", r#"auto-compaction-retention = "2h""#),
+        ("pd", "{tikv-interval: 1s}", r#"tick-interval = "1s""#),
+        ("pd", "{schedule: {schedulers-v2: [{type: label}]}}", r#"schedule.schedulers = [{type = "label"}]"#),
+        ("tidb", "{performance: {agg-push-down-join: true}}", "performance.distinct-agg-push-down = true"),
+    ];
+
+    for (component, map, text) in cases {
+        let mut children = made_by_upstream(&rolling().with(&format!("{component}: {{config: '{text}'}}")));
+
+        let pass = children.reconcile(&rolling().with(&format!("{component}: {{config: {map}}}")));
+
+        assert_eq!(pass, Pass::default(), "{map}");
+    }
 }
 
 #[test]

@@ -74,6 +74,7 @@ pub(super) fn describe<'a>(
 
 fn config<'a>(names: Names, spec: &TidbSpec, source: &'a serde_json::Value) -> Result<File<'a>, Invalid> {
     let mut file = File::only(Some(source))?;
+    file.accept_in_map("performance.agg-push-down-join", "performance.distinct-agg-push-down")?;
     file.set_default("log.file.max-backups", 3)?;
     if is_on(spec.token_based_auth_enabled) {
         file.set("security.auth-token-jwks", format!("{AUTH_TOKEN}/tidb_auth_token_jwks.json"))?;
