@@ -12,8 +12,6 @@ mod rest;
 
 use std::{path::PathBuf, slice};
 
-use anyhow::ensure;
-
 use self::{fleet::Fleet, manager::Manager, network::Network};
 
 #[derive(clap::Args)]
@@ -54,7 +52,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     }
 
     rest::print_heading();
-    let mut notes = Vec::new();
+    let (mut notes, mut verdict) = (Vec::new(), Ok(()));
     for size in args.sizes {
         let fleet = Fleet::copy(&original, peer.as_ref().unwrap_or(&ours), &network, size).await?;
         let theirs = match &peer {
@@ -64,11 +62,11 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         notes.push(rest::first_start(&ours, &fleet, &network).await?);
         let measured = rest::measure(&ours, &fleet, &network).await?;
         notes.extend(theirs.map(|theirs| measured.compare(&theirs, size)));
-        ensure!(measured.writes.is_empty(), "Windlass wrote at rest: {:?}", measured.writes);
-        fleet.check_that_nothing_rolled().await?;
+        // A run is long, so it is finished and reported even if it has failed.
+        verdict = verdict.and(measured.check_silence()).and(fleet.check_that_nothing_rolled().await);
     }
     println!("\n{}", notes.join("\n"));
-    Ok(())
+    verdict
 }
 
 fn usage(process: &windlass_e2e::Running) -> anyhow::Result<crate::cost::Usage> {

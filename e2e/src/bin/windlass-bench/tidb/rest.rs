@@ -17,7 +17,7 @@ const QUIET: Duration = Duration::from_secs(3);
 
 pub struct Measurement {
     /// At rest, by resource.
-    pub writes: BTreeMap<String, u64>,
+    writes: BTreeMap<String, u64>,
     peak_mib: f64,
     cpu_to_start: f64,
     cpu_at_rest: f64,
@@ -100,6 +100,11 @@ pub async fn measure(manager: &Manager, fleet: &Fleet, network: &Network) -> any
 }
 
 impl Measurement {
+    pub fn check_silence(&self) -> anyhow::Result<()> {
+        ensure!(self.writes.is_empty(), "Windlass wrote at rest: {:?}", self.writes);
+        Ok(())
+    }
+
     pub fn compare(&self, peer: &Self, size: u16) -> String {
         let share = |figure: fn(&Self) -> f64| 100.0 * figure(self) / figure(peer);
         format!(
