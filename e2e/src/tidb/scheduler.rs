@@ -1,4 +1,6 @@
 //! A stand-in for the scheduler. It spreads each StatefulSet over the nodes that are ready and not cordoned.
+//!
+//! Where all are open, the pod with ordinal n gets node n, in whatever order the pods appear.
 
 use std::collections::HashMap;
 
@@ -43,11 +45,11 @@ impl Scheduler {
                 scene.pods.iter().filter(|other| other.metadata.generate_name == pod.metadata.generate_name);
             let load =
                 |node: &&str| siblings.clone().filter(|other| self.node_of(other) == Some(node)).count();
-            let node = open
-                .iter()
-                .copied()
-                .min_by_key(load)
-                .filter(|_| !scene.faults.unschedulable.contains(&pod.name_any()));
+            let ordinal =
+                pod.labels().get("apps.kubernetes.io/pod-index").and_then(|index| index.parse().ok());
+            let preferred = ordinal.and_then(|ordinal: usize| open.get(ordinal));
+            let node = open.iter().copied().min_by_key(|node| (load(node), Some(node) != preferred));
+            let node = node.filter(|_| !scene.faults.unschedulable.contains(&pod.name_any()));
             self.decide(ground, pod, node).await;
         }
     }
