@@ -292,7 +292,7 @@ fn users_values_reach_the_servers_as_text() {
         "pd": {"dataSubDir": AWKWARD},
         "tikv": {"dataSubDir": AWKWARD},
         "tidb": {
-            "arguments": [AWKWARD, ""],
+            "arguments": [AWKWARD, "", format!("-L  {AWKWARD}"), format!("--store={AWKWARD}")],
             "plugins": [AWKWARD],
             "slowLogVolumeName": "log",
             "storageVolumes": [{"name": "log", "storageSize": "1Gi", "mountPath": format!("/{AWKWARD}")}],
@@ -303,7 +303,7 @@ fn users_values_reach_the_servers_as_text() {
     let cases = [
         ("orders-pd", &["--data-dir=/var/lib/pd/%"][..]),
         ("orders-tikv", &["--data-dir=/var/lib/tikv/%", "%"]),
-        ("orders-tidb", &["--log-slow-query=/%/log", "--plugin-load=%", "%", ""]),
+        ("orders-tidb", &["--log-slow-query=/%/log", "--plugin-load=%", "%", "", "-L=%", "--store=%"]),
         ("orders-ticdc", &["--log-file=%", "--log-level=%"]),
         ("orders-pump", &["-L=%"]),
     ];

@@ -9,9 +9,11 @@ pub(super) fn remove_unused(pass: &Pass, group: &Group, course: &Course) -> Vec<
     let (Some(set), Some(blueprint), Some(update)) = (group.set, group.blueprint, &course.update) else {
         return Vec::new();
     };
+    // Under OnDelete the current revision never catches up by itself.
+    let is_done_on_delete = blueprint.updates_on_delete() && !course.rolling;
     // A pod that is made below the partition gets the current revision, whose ConfigMap we cannot see.
-    let has_one_revision = set.observed
-        && (set.status.current_revision == set.status.update_revision || blueprint.updates_on_delete());
+    let has_one_revision =
+        set.observed && (set.status.current_revision == set.status.update_revision || is_done_on_delete);
     if !has_one_revision || course.has_new_template() || !update.config_writes.is_empty() {
         return Vec::new();
     }

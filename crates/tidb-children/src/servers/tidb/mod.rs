@@ -145,7 +145,11 @@ impl Start for TidbStart<'_> {
             script.word("--plugin-dir=/plugins").flag("--plugin-load", self.plugins.join(","));
         }
         for argument in self.arguments {
-            script.word(argument);
+            // No flag's name has a space in it, so `-L warn` can only mean a flag and its value.
+            match argument.split_once(' ').filter(|(flag, _)| flag.starts_with('-') && !flag.contains('=')) {
+                Some((flag, value)) => script.word(&format!("{flag}={}", value.trim_start())),
+                None => script.word(argument),
+            };
         }
         script.exec()
     }

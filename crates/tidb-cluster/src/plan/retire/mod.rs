@@ -14,7 +14,7 @@ use windlass_tidb_client::StoreState;
 
 use super::{
     Plan,
-    course::Course,
+    course::{Course, is_microservice},
     failover,
     pass::Pass,
     roster::{Group, Member, Standing},
@@ -47,7 +47,8 @@ pub(super) fn departures(
 ) -> Departures {
     let at_once = scale::parallelism(pass, group.component, |policy| policy.scale_in_parallelism);
     let first_to_go = course.replicas.max(group.replicas().saturating_sub(at_once));
-    let is_held = course.behind.is_some() && group.blueprint.is_none();
+    let is_held =
+        group.blueprint.is_none() && (course.behind.is_some() || is_still_needed_by_pd(pass, group));
     let departure = |member: &Member| match member.ordinal {
         _ if !pass.manages() || is_held => None,
         ordinal if ordinal >= first_to_go => Some(Departure::ScaleIn),
@@ -55,6 +56,13 @@ pub(super) fn departures(
         _ => failover::gives_up_on(pass, group, member, status).then_some(Departure::Renewal),
     };
     group.members.iter().filter_map(|member| Some((member.ordinal, departure(member)?))).collect()
+}
+
+/// PD leaves microservice mode only when it restarts, and until then lists the services that do its work.
+fn is_still_needed_by_pd(pass: &Pass, group: &Group) -> bool {
+    let has_left = pass.spec.pd.as_ref().is_some_and(|pd| pd.mode.as_deref() != Some("ms"));
+    let is_listed = pass.servers.pd.is_none() || pass.servers.services.contains_key(&group.component);
+    is_microservice(group.component) && has_left && is_listed && !group.members.is_empty()
 }
 
 /// Also returns the ordinals whose pods a scale-in may now take.
@@ -85,6 +93,14 @@ pub(super) fn retire(
             _ => {}
         }
         plan.aside(steps);
+    }
+    if is_still_needed_by_pd(pass, group) {
+        plan.wait(
+            group.wait(
+                "StillInUse",
+                format!("{} stays until PD has restarted in its new mode", group.component),
+            ),
+        );
     }
     plan.aside(remove::remove_ghosts(pass, group));
     (plan, gone)
