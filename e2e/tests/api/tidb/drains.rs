@@ -51,9 +51,7 @@ async fn leaders_move_off_a_cordoned_node_before_its_pods_may_be_evicted() {
     assert!(db.store("db-tikv-0").leaders > 0);
     assert!(!try_to_evict(&db, "db-pd-0").await && !try_to_evict(&db, "db-tikv-0").await);
 
-    for pod in pods {
-        cordon_node_of(&db, pod).await;
-    }
+    cordon_node_of(&db, pods[0]).await;
     futures::future::join_all(pods.map(|pod| evict(&db, pod))).await;
 
     db.until_servers("the three have moved", |view| {
@@ -67,31 +65,36 @@ async fn leaders_move_off_a_cordoned_node_before_its_pods_may_be_evicted() {
 }
 
 #[tokio::test]
-async fn of_two_drains_the_second_waits_until_the_first_member_is_back() {
-    let (db, controller) = Db::running(spec(1, 3, 0), "").await;
+async fn of_two_drains_one_can_finish_and_the_other_waits_until_its_members_are_back() {
+    let (db, controller) = Db::running(spec(3, 3, 0), "").await;
+    guarded(&db, "db-pd").await;
     guarded(&db, "db-tikv").await;
-    let pods = ["db-tikv-1", "db-tikv-2"];
-    for pod in pods {
+    let nodes = [["db-tikv-1", "db-pd-1"], ["db-tikv-2", "db-pd-2"]];
+    for pod in nodes.concat() {
         db.site.leave_pending(pod);
         cordon_node_of(&db, pod).await;
     }
 
     let [first, second] = eventually("one eviction", async || {
-        for order in [pods, [pods[1], pods[0]]] {
-            if try_to_evict(&db, order[0]).await {
+        for order in [nodes, [nodes[1], nodes[0]]] {
+            if try_to_evict(&db, order[0][0]).await {
                 return Some(order);
             }
         }
         None
     })
     .await;
-    db.pending(first).await;
-    stays_refused(&db, &controller, second).await;
+    evict(&db, first[1]).await;
+    for pod in second {
+        stays_refused(&db, &controller, pod).await;
+    }
 
-    pods.iter().for_each(|pod| db.site.mend(pod));
-    evict(&db, second).await;
-    db.until_servers("both have moved", |view| {
-        view.servers.iter().filter(|server| server.starts == 2).count() == 2
+    nodes.concat().iter().for_each(|pod| db.site.mend(pod));
+    for pod in second {
+        evict(&db, pod).await;
+    }
+    db.until_servers("all four have moved", |view| {
+        view.servers.iter().filter(|server| server.starts == 2).count() == 4
     })
     .await;
     db.no_evictions().await;

@@ -82,8 +82,9 @@ async fn a_dry_run_logs_what_it_would_do_and_changes_neither_the_api_nor_pd() {
     db.edit(json!({"tikv": {"replicas": 3}})).await;
 
     let dry = db.start("--dry-run").await;
-    dry.logged("db-tikv-3").await;
-    several_passes(&dry).await;
+    dry.logged("would patch PersistentVolumeClaim").await;
+    dry.logged("would ask http://db-pd").await;
+    dry.idle().await;
 
     assert_eq!(dry.proxy.changes_where(|_| true), NONE);
 }

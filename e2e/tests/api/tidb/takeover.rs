@@ -1,5 +1,6 @@
 //! Taking over a cluster that upstream's manager made, and staying out of that manager's way.
 
+use kube::api::PostParams;
 use serde_json::{Map, Value, json};
 use windlass_e2e::{
     Kind,
@@ -14,7 +15,7 @@ const LAST_APPLIED: &str = "pingcap.com/last-applied-configuration";
 async fn made_by_upstream() -> Db {
     let more = json!({
         "configUpdateStrategy": "RollingUpdate",
-        "tikv": {"config": {"log": {"level": "warn"}}},
+        "tikv": {"config": "[log]\n  level = \"warn\"\n"},
         "tidb": {"service": {"type": "ClusterIP"}},
     });
     let db = Db::new([tiflash(1), ticdc(1), pump(1), more].into_iter().fold(spec(1, 3, 1), merged)).await;
@@ -29,6 +30,14 @@ async fn made_by_upstream() -> Db {
     })
     .await;
     db
+}
+
+/// Under upstream's name, by which the fields that it set are told from those of others.
+async fn create(db: &Db, kind: Kind, mut object: Value) {
+    object["kind"] = json!(format!("{kind:?}"));
+    object["apiVersion"] = json!(if kind == Kind::StatefulSet { "apps/v1" } else { "v1" });
+    let params = PostParams { field_manager: Some("tidb-controller-manager".into()), dry_run: false };
+    db.api(kind).create(&params, &serde_json::from_value(object).unwrap()).await.unwrap();
 }
 
 async fn create_children(db: &Db, cluster: &Value, component: &str, children: &Value) {
@@ -63,10 +72,11 @@ async fn create_children(db: &Db, cluster: &Value, component: &str, children: &V
             service["metadata"]["labels"]["app.kubernetes.io/used-by"] =
                 json!(if is_headless { "peer" } else { "end-user" });
         }
-        db.create(Kind::Service, merged(service, applied(spec))).await;
+        create(db, Kind::Service, merged(service, applied(spec))).await;
     }
     if let Some(name) = children["configMap"]["name"].as_str() {
-        db.create(Kind::ConfigMap, merged(child(name), json!({"data": children["configMap"]["data"]}))).await;
+        create(db, Kind::ConfigMap, merged(child(name), json!({"data": children["configMap"]["data"]})))
+            .await;
     }
 
     let replicas = &cluster["spec"][component]["replicas"];
@@ -89,7 +99,7 @@ async fn create_children(db: &Db, cluster: &Value, component: &str, children: &V
         set["podManagementPolicy"] = json!("Parallel");
         set["updateStrategy"] = json!({"type": "RollingUpdate", "rollingUpdate": {"partition": replicas}});
     }
-    db.create(Kind::StatefulSet, merged(child(&format!("db-{component}")), applied(set))).await;
+    create(db, Kind::StatefulSet, merged(child(&format!("db-{component}")), applied(set))).await;
 }
 
 /// All that would restart a pod or disturb a client if it changed, by name.
