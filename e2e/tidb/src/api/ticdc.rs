@@ -14,8 +14,14 @@ impl Cluster {
         let captures = &self.captures;
         let this =
             captures.0.iter().find(|capture| capture.host == launch.host).ok_or_else(Reply::no_route)?;
-        let describe = |capture: &Capture| json!({"id": capture.id, "is_owner": captures.is_owner(&capture.id), "address": format!("{}:8301", capture.host)});
-        let processor = |capture: &Capture| json!({"namespace": "default", "changefeed_id": CHANGEFEED, "capture_id": capture.id});
+        let describe = |Capture { id, host, .. }: &Capture| {
+            let address = format!("{host}:8301");
+            json!({"id": id, "is_owner": captures.is_owner(id), "address": address})
+        };
+        let processor = |capture: &Capture| {
+            let id = &capture.id;
+            json!({"namespace": "default", "changefeed_id": CHANGEFEED, "capture_id": id})
+        };
         let body = match (call.method, call.path) {
             ("GET", ["status"] | ["api", "v1", "status"]) => {
                 json!({"id": this.id, "version": launch.version, "is_owner": captures.is_owner(&this.id)})

@@ -1,4 +1,4 @@
-//! The flags that the real servers define, but for the switches, which take no value.
+//! Flags that the real servers define. Each takes a value; switches and rare ones are left out, and so refused.
 
 use windlass_tidb_stand_in::Kind;
 

@@ -56,6 +56,8 @@ impl Role {
             Kind::TiProxy => (flag("advertise-addr")?, key("proxy.pd-addrs")?, None, 3080, Some(6000)),
             Kind::Pump => (host(flag("advertise-addr")?, 8250)?, flag("pd-urls")?, data()?, 8250, None),
         };
+        let needs_urls = matches!(command.kind, Kind::TiCdc | Kind::Pump);
+        ensure!(!needs_urls || pd.split(',').all(|url| url.contains("://")), "{pd} lacks a scheme");
         let launch = Launch::new(command.kind, host);
         let mut role =
             Self { launch, data: data.map(PathBuf::from), pd: addresses(pd)?, api_port, other_port };
