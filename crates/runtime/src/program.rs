@@ -33,6 +33,8 @@ pub trait Program: Args {
     /// Each gate with its default.
     const FEATURE_GATES: &'static [(&'static str, bool)] = &[];
     const UPSTREAM_FLAGS: UpstreamFlags = UpstreamFlags::NONE;
+    /// Controllers wait on the network, so a large machine's cores would only cost memory.
+    const MAX_THREADS: usize = 4;
     /// A node agent does not.
     const ELECTS_LEADER: bool = true;
 
@@ -75,7 +77,7 @@ pub fn main<P: Program>() -> ExitCode {
             return ExitCode::FAILURE;
         }
     };
-    match block_on(run::<P>(flags, &matches, telemetry.levels.clone())) {
+    match block_on(P::MAX_THREADS, run::<P>(flags, &matches, telemetry.levels.clone())) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             tracing::error!("{error:#}");
@@ -84,9 +86,8 @@ pub fn main<P: Program>() -> ExitCode {
     }
 }
 
-fn block_on(task: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
-    // Controllers wait on the network, so a large machine's cores would only cost memory.
-    let threads = std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 4));
+fn block_on(max_threads: usize, task: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    let threads = std::thread::available_parallelism().map_or(2, |cores| cores.get().max(2)).min(max_threads);
     let executor =
         tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
     let result = executor.block_on(task);

@@ -52,6 +52,18 @@ impl Selector {
     }
 }
 
+/// Selects what has all of these labels.
+impl From<Labels> for Selector {
+    fn from(labels: Labels) -> Self {
+        Self(
+            labels
+                .into_iter()
+                .map(|(key, value)| Requirement { key, values: vec![value], negated: false })
+                .collect(),
+        )
+    }
+}
+
 impl TryFrom<&LabelSelector> for Selector {
     type Error = SelectorError;
 

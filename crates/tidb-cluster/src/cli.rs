@@ -60,6 +60,8 @@ impl Program for Cli {
     const CRDS: &[&str] = &[include_str!("../../../charts/crds/pingcap.com_tidbclusters.yaml")];
     const FEATURE_GATES: &[(&str, bool)] =
         &[("AdvancedStatefulSet", false), ("VolumeModifying", false), ("VolumeReplacing", false)];
+    /// A pass is many small exchanges, and handing each between threads costs more than it gains.
+    const MAX_THREADS: usize = 1;
     const UPSTREAM_FLAGS: UpstreamFlags = UpstreamFlags {
         subcommand: None,
         renamed: &[
@@ -87,7 +89,7 @@ impl Program for Cli {
             kind,
             namespace: self.resourcelock_namespace.clone(),
             name: format!("tidb-controller-manager{dash}{}", self.helm_release),
-            timings: Timings::from_secs(15, 10, 2),
+            timings: Timings::from_secs(15, 10, 3),
         };
         [LockKind::Lease, LockKind::Endpoints].map(lock).into()
     }
@@ -117,7 +119,14 @@ impl Program for Cli {
         runtime.run_with(&caches.clusters.clone(), |queue| {
             caches.wake_on_changes(queue);
             let (reader, connector) = (runtime.reader(), Connector::new(self.cluster_proxy));
-            Operator { caches, reader, connector, settings, metrics: Metrics::new(runtime) }
+            Operator {
+                caches,
+                reader,
+                connector,
+                settings,
+                metrics: Metrics::new(runtime),
+                resting: Default::default(),
+            }
         });
         Ok(())
     }

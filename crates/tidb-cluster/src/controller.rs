@@ -9,8 +9,9 @@ use crate::{
     Action, Call, Settings,
     access::Access,
     metrics::Metrics,
-    observe::{Caches, Observed, ask_servers, read_fresh},
+    observe::{Caches, Depth, Observed, ask_servers, read_fresh},
     plan::{self, Plan},
+    rest::Resting,
     view::{Cluster, Secret},
 };
 
@@ -20,6 +21,13 @@ pub struct Operator {
     pub connector: Connector,
     pub settings: Settings,
     pub metrics: Metrics,
+    pub resting: Resting,
+}
+
+pub enum Sight {
+    /// A glance showed nothing new. The plan only says when to look again.
+    AtRest(Plan),
+    Whole(Box<Observed>),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -40,26 +48,44 @@ impl Controller for Operator {
     const MAX_BACKOFF: Duration = Duration::from_secs(10);
 
     type Subject = Cluster;
-    type Observed = Observed;
+    type Observed = Sight;
     type Call = Call;
     type Error = Error;
 
-    async fn observe(&self, cluster: Arc<Object<Cluster>>) -> Result<Observed, Error> {
-        self.metrics.record(&cluster);
+    async fn observe(&self, cluster: Arc<Object<Cluster>>) -> Result<Sight, Error> {
         let mut observed = self.caches.gather(cluster.clone());
+        let access = Access::to(&cluster, &self.connector, &self.reader).await?;
+        if let Ok(access) = &access
+            && self.resting.needs_only_a_glance(&observed, self.settings.poll_period, Timestamp::now())
+        {
+            observed.servers = outside(ask_servers(access, &observed, Depth::Glance)).await;
+            if let Some(plan) = plan::keep_resting(&observed, &self.settings, Timestamp::now()) {
+                return Ok(Sight::AtRest(plan));
+            }
+            // The glance may have taken a while.
+            observed = self.caches.gather(cluster.clone());
+        }
+        self.metrics.record(&cluster);
         read_fresh(&self.reader, &mut observed).await?;
-        match Access::to(&cluster, &self.connector, &self.reader).await? {
-            Ok(access) => observed.servers = outside(ask_servers(&access, &observed)).await,
+        match access {
+            Ok(access) => observed.servers = outside(ask_servers(&access, &observed, Depth::Whole)).await,
             Err(fault) => observed.servers.silence = fault,
         }
         let mut random = [0; 32];
         getrandom::fill(&mut random).map_err(Error::Random)?;
         observed.random = hex::encode(random);
-        Ok(observed)
+        Ok(Sight::Whole(observed.into()))
     }
 
-    fn plan(&self, observed: &Observed, now: Timestamp) -> Plan {
-        plan::plan(observed, &self.settings, now)
+    fn plan(&self, sight: &Sight, now: Timestamp) -> Plan {
+        match sight {
+            Sight::AtRest(plan) => plan.clone(),
+            Sight::Whole(observed) => {
+                let plan = plan::plan(observed, &self.settings, now);
+                self.resting.note(observed, &plan);
+                plan
+            }
+        }
     }
 
     async fn call(&self, call: &Call) -> Result<(), Error> {
@@ -74,6 +100,7 @@ impl Controller for Operator {
 
     fn forget(&self, cluster: &Key) {
         self.metrics.forget(cluster);
+        self.resting.forget(cluster);
     }
 }
 

@@ -37,6 +37,7 @@ pub mod request {
     pub const TRANSFER_UNTIL: &str = "tidb.pingcap.com/pd-evict-leader-expiration-time";
     pub const SHUT_DOWN: &str = "tidb.pingcap.com/tidb-graceful-shutdown";
     pub const REPLACE_VOLUME: &str = "tidb.pingcap.com/replace-volume";
+    pub const ALL: [&str; 5] = [EVICT_LEADERS, EVICT_FOR_RESIZE, TRANSFER_LEADER, SHUT_DOWN, REPLACE_VOLUME];
 }
 
 /// On a pod, set by us. Most hold the time since which they are true.

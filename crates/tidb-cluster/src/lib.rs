@@ -15,6 +15,7 @@ mod keys;
 mod metrics;
 pub mod observe;
 pub mod plan;
+mod rest;
 mod settings;
 pub mod view;
 

@@ -59,12 +59,10 @@ impl Caches {
         }
         let ours: &Selector = &CHILDREN.parse()?;
         let budgets = runtime.watch::<Budget>().start();
-        // Our predecessor may just have released a pod, and no precondition of ours would notice.
-        let pods = runtime.watch().labels(ours).confirmed_on_takeover().start();
         Ok(Self {
             clusters: runtime.watch().selected().start(),
             sets: children(runtime, ours),
-            pods: Owned::new(pods, |pod: &Pod| &pod.identity.instance),
+            pods: Owned::new(children(runtime, ours), |pod: &Pod| &pod.identity.instance),
             claims: Owned::new(children(runtime, ours), |claim: &Claim| &claim.identity.instance),
             services: Owned::new(children(runtime, ours), |child: &child::Service| {
                 child.instance().unwrap_or_default()
@@ -137,11 +135,7 @@ impl Caches {
             {
                 return None;
             }
-            let mut objects = Objects { set, budget, ..Objects::default() };
-            for pod in pods.iter().filter(|pod| pod.identity.component == Some(component)) {
-                let ordinal = split_ordinal(pod.name()).filter(|(stem, _)| *stem == name);
-                objects.pods.extend(ordinal.map(|(_, ordinal)| (ordinal, pod.clone())));
-            }
+            let mut objects = Objects { set, budget, pods: by_ordinal(&pods, &name), ..Objects::default() };
             for claim in claims.iter().filter(|claim| claim.identity.component == Some(component)) {
                 let Some((stem, ordinal)) = split_ordinal(claim.name()) else { continue };
                 let template = stem.strip_suffix(&name).and_then(|start| start.strip_suffix('-'));
@@ -160,6 +154,12 @@ impl Caches {
         };
         Component::ALL.into_iter().filter_map(objects_of).collect()
     }
+}
+
+/// Those of `pods` that belong to a StatefulSet.
+pub(super) fn by_ordinal(pods: &[Arc<Object<Pod>>], set: &str) -> BTreeMap<u32, Arc<Object<Pod>>> {
+    let ordinal = |pod: &Object<Pod>| Some(split_ordinal(pod.name()).filter(|(stem, _)| *stem == set)?.1);
+    pods.iter().filter_map(|pod| Some((ordinal(pod)?, pod.clone()))).collect()
 }
 
 fn named<'a, V: View>(

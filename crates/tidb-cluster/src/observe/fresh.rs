@@ -1,12 +1,12 @@
-//! What is read from the API server itself: what is too large or too secret to cache, and absences that
-//! something is deleted for.
+//! What is read from the API server itself: what is too large or too secret to cache, absences that
+//! something is deleted for, and the pods among which one may be stopped.
 
 use windlass_api::tidb::TidbCluster;
 use windlass_runtime::{ApiError, Key, Reader};
 use windlass_tidb_children::{Component, Member, Names};
 use windlass_tidb_client::Identity;
 
-use super::{Objects, Observed, Secrets};
+use super::{Objects, Observed, Secrets, caches::by_ordinal};
 use crate::{
     keys, plan,
     view::{Claim, Pod, Secret, WholeSet},
@@ -14,6 +14,7 @@ use crate::{
 
 pub async fn read_fresh(reader: &Reader, observed: &mut Observed) -> Result<(), ApiError> {
     let cluster = observed.cluster.clone();
+    list_pods(reader, observed).await?;
     let Ok(wanted) = cluster.wanted() else { return Ok(()) };
     let fresh = Fresh { reader, cluster: &cluster, namespace: cluster.namespace().unwrap_or_default() };
     let mut secrets = Secrets::default();
@@ -26,6 +27,20 @@ pub async fn read_fresh(reader: &Reader, observed: &mut Observed) -> Result<(), 
         }
     }
     observed.secrets = secrets;
+    Ok(())
+}
+
+/// A predecessor may just have released one of them, or a drain evicted it, and no precondition would notice.
+async fn list_pods(reader: &Reader, observed: &mut Observed) -> Result<(), ApiError> {
+    let cluster = observed.cluster.clone();
+    let names = Names::of(&cluster);
+    let stirring = observed.components.iter().filter(|(_, objects)| observed.may_stop_a_member(objects));
+    for component in Vec::from_iter(stirring.map(|(component, _)| *component)) {
+        let members =
+            reader.watch::<Pod>().in_namespace(names.namespace()).labels(&names.selector(component).into());
+        let pods = by_ordinal(&members.list().await?, &names.set(component));
+        observed.components.entry(component).or_default().pods = pods;
+    }
     Ok(())
 }
 

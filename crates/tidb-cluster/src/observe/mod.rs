@@ -14,7 +14,7 @@ use std::{
 pub(crate) use caches::{Caches, Permissions};
 pub(crate) use fresh::read_fresh;
 use k8s_openapi::api::apps::v1::StatefulSet;
-pub(crate) use servers::ask_servers;
+pub(crate) use servers::{Depth, ask_servers};
 use windlass_runtime::Object;
 use windlass_tidb_children::{Component, DiscoveryObjects, view as child};
 use windlass_tidb_client::{MemberHealth, PumpNode, Replication, Store};
@@ -156,19 +156,23 @@ impl Observed {
         Some(&self.nodes.as_ref()?.get(&pod.node)?.view)
     }
 
-    /// Whether one of a component's members may be about to go or has just come back, so that it is
-    /// worth asking each how ready it is.
-    fn is_stirring(&self, objects: &Objects) -> bool {
+    /// Whether anything could give one of a component's members a reason to stop.
+    pub(crate) fn may_stop_a_member(&self, objects: &Objects) -> bool {
         let Some(set) = &objects.set else { return false };
-        let stirs = |pod: &Pod| {
+        let has_reason = |pod: &Pod| {
             Some(&*pod.revision) != set.status.update_revision.as_deref()
-                || pod.marks.has(keys::request::TRANSFER_LEADER)
-                || pod.marks.has(keys::request::REPLACE_VOLUME)
-                || !pod.ready
+                || keys::request::ALL.iter().any(|request| pod.marks.has(request))
                 || self.node_of(pod).is_some_and(|node| node.cordoned)
         };
-        matches!(set.strategy, Strategy::Partition(at) if at < set.replicas)
-            || objects.pods.values().any(|pod| stirs(pod))
+        objects.pods.values().any(|pod| has_reason(pod))
+    }
+
+    /// Whether one of them may be about to go or has just come back, so that it is worth asking each how ready it is.
+    fn is_stirring(&self, objects: &Objects) -> bool {
+        let is_rolling = |set: &Set| matches!(set.strategy, Strategy::Partition(at) if at < set.replicas);
+        objects.set.as_ref().is_some_and(|set| is_rolling(set))
+            || objects.pods.values().any(|pod| !pod.ready)
+            || self.may_stop_a_member(objects)
     }
 }
 

@@ -11,11 +11,18 @@ use crate::{access::Access, keys, view::Pod};
 /// Members of one cluster that are asked at once.
 const AT_ONCE: usize = 16;
 
-pub async fn ask_servers(access: &Access, observed: &Observed) -> Servers {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    /// Only what the status reports. The rest is left at its defaults, so nothing may be decided on it.
+    Glance,
+    Whole,
+}
+
+pub async fn ask_servers(access: &Access, observed: &Observed, depth: Depth) -> Servers {
     let mut servers = Servers::default();
     if let Some((pd, answers)) = find_pd(access, observed, &mut servers.silence).await {
         servers.pd = Some(answers);
-        ask_pd(&pd, observed, &mut servers).await;
+        ask_pd(&pd, observed, depth, &mut servers).await;
     }
     let mut asked = Vec::new();
     for (&component, objects) in &observed.components {
@@ -92,9 +99,9 @@ async fn members(pd: &Pd, url: String) -> Result<PdAnswers> {
     })
 }
 
-async fn ask_pd(pd: &Pd, observed: &Observed, servers: &mut Servers) {
+async fn ask_pd(pd: &Pd, observed: &Observed, depth: Depth, servers: &mut Servers) {
     let has = |component| observed.components.contains_key(&component);
-    match stores(pd, observed).await {
+    match stores(pd, observed, depth).await {
         Ok(Some(stores)) => servers.stores = Some(stores),
         Ok(None) => servers.silence = "PD has not loaded its stores yet".into(),
         Err(error) => servers.silence = error.to_string(),
@@ -110,7 +117,7 @@ async fn ask_pd(pd: &Pd, observed: &Observed, servers: &mut Servers) {
     if has(Component::Pump) {
         servers.pumps = pd.pumps().await.ok();
     }
-    if has(Component::TiDb) {
+    if has(Component::TiDb) && depth == Depth::Whole {
         servers.stale_tidbs = pd.stale_tidb_entries().await.unwrap_or_default();
     }
     if has(Component::TiFlash) && observed.cluster.spec.recovery_mode == Some(true) {
@@ -119,17 +126,21 @@ async fn ask_pd(pd: &Pd, observed: &Observed, servers: &mut Servers) {
 }
 
 /// `None` if PD says that it has no stores though it had some, as it does while its leader changes.
-async fn stores(pd: &Pd, observed: &Observed) -> Result<Option<StoreAnswers>> {
+async fn stores(pd: &Pd, observed: &Observed, depth: Depth) -> Result<Option<StoreAnswers>> {
     let had_stores =
         |status: &TidbClusterStatus| status.tikv.bootstrapped || !status.tiflash.storage.stores.is_empty();
     let all = pd.stores().await?;
     if all.is_none() && observed.cluster.status.as_ref().is_some_and(had_stores) {
         return Ok(None);
     }
-    let evicts = all.is_some() && observed.components.contains_key(&Component::TiKv);
-    let evicted = if evicts { pd.evicted_stores().await.ok() } else { Some(Default::default()) };
-    let replication = pd.replication().await?;
-    Ok(Some(StoreAnswers { bootstrapped: all.is_some(), all: all.unwrap_or_default(), evicted, replication }))
+    let (bootstrapped, all) = (all.is_some(), all.unwrap_or_default());
+    let mut answers = StoreAnswers { bootstrapped, all, evicted: None, replication: Default::default() };
+    if depth == Depth::Whole {
+        let evicts = bootstrapped && observed.components.contains_key(&Component::TiKv);
+        answers.evicted = if evicts { pd.evicted_stores().await.ok() } else { Some(Default::default()) };
+        answers.replication = pd.replication().await?;
+    }
+    Ok(Some(answers))
 }
 
 #[derive(Clone, Copy)]

@@ -35,11 +35,11 @@ pub use forecast::{Forecast, forecast};
 pub(crate) use password::{password_secret, wants_password};
 pub(crate) use volumes::has_wanted_claims;
 use windlass_api::tidb::TidbClusterStatus;
-use windlass_runtime::{Timestamp, Wait};
+use windlass_runtime::{Object, Timestamp, Wait};
 use windlass_tidb_children::Wanted;
 
 use self::{course::Course, pass::Pass, roster::Group, status::Phase, turn::Drains};
-use crate::{Call, Settings, observe::Observed};
+use crate::{Call, Settings, observe::Observed, view::Cluster};
 
 pub type Plan = windlass_runtime::Plan<Call>;
 
@@ -192,6 +192,18 @@ fn independent(writes: Vec<windlass_runtime::Write>) -> Plan {
     plan
 }
 
+/// The plan for a cluster at rest, if a glance at its servers shows what its status already says.
+pub(crate) fn keep_resting(observed: &Observed, settings: &Settings, now: Timestamp) -> Option<Plan> {
+    let pass = &Pass::new(observed, None, settings, now);
+    let mut status = observed.cluster.status.clone()?;
+    observed
+        .components
+        .iter()
+        .for_each(|(&component, objects)| status::refresh(pass, component, objects, &mut status));
+    let rests = status::patch(pass, &status).is_none();
+    rests.then(|| Plan { recheck: Some(next_poll(pass, None, false)), ..Plan::new() })
+}
+
 fn next_poll(pass: &Pass, wait: Option<&Wait>, is_busy: bool) -> Timestamp {
     let period = pass.settings.poll_period;
     let delay = if is_busy {
@@ -201,13 +213,17 @@ fn next_poll(pass: &Pass, wait: Option<&Wait>, is_busy: bool) -> Timestamp {
         let waited = stored.and_then(|stored| stored.since).map(|since| pass.age(since));
         (waited.unwrap_or_default() / 30).clamp(BRISK, PATIENT)
     } else {
-        // Each cluster has its own moment in the period, so that polls never queue up ahead of an edit.
-        let mut hasher = DefaultHasher::new();
-        pass.cluster.id.uid.hash(&mut hasher);
-        let since_slot = (pass.now.as_millisecond().unsigned_abs()).wrapping_add(hasher.finish() >> 8);
-        period.saturating_sub(Duration::from_millis(since_slot % period.as_millis().max(1) as u64))
+        let into_period = own_clock(pass.cluster, pass.now) % period.as_millis().max(1) as u64;
+        period.saturating_sub(Duration::from_millis(into_period))
     };
     pass.now + delay.min(period)
+}
+
+/// Milliseconds on a clock that each cluster has set differently, so that polls never queue up ahead of an edit.
+pub(crate) fn own_clock(cluster: &Object<Cluster>, now: Timestamp) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    cluster.id.uid.hash(&mut hasher);
+    now.as_millisecond().unsigned_abs() + (hasher.finish() >> 8)
 }
 
 #[cfg(test)]

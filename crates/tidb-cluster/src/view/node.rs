@@ -9,7 +9,7 @@ use super::Condition;
 const DRAIN_TAINTS: [&str; 3] =
     ["karpenter.sh/disrupted", "karpenter.sh/disruption", "ToBeDeletedByClusterAutoscaler"];
 
-#[derive(Debug, PartialEq, Deserialize)]
+#[derive(Debug, PartialEq, Hash, Deserialize)]
 #[serde(from = "Raw")]
 pub struct Node {
     pub labels: Labels,

@@ -6,7 +6,7 @@ use windlass_e2e::{
     tidb::objects::{NEXT_VERSION, entries, is_settled, merged, spec},
 };
 
-use super::db::{DB, Db, pump, silence, ticdc, tiflash};
+use super::db::{DB, Db, NONE, pump, silence, ticdc, tiflash};
 
 #[tokio::test]
 async fn ticdc_hands_over_its_tables_before_a_restart_or_a_removal() {
@@ -110,4 +110,20 @@ async fn stores_and_tidb_get_the_location_of_their_node_once() {
     }
     let tidb = db.view().servers.into_iter().find(|server| server.host.starts_with("db-tidb-0")).unwrap();
     assert_eq!(tidb.labels["host"], db.node_of("db-tidb-0").await);
+}
+
+#[tokio::test]
+async fn a_microservice_stays_until_pd_has_restarted_in_its_new_mode() {
+    let tso = json!({"name": "tso", "baseImage": "pingcap/pd", "replicas": 1, "config": {}});
+    let (db, _controller) =
+        Db::running(merged(spec(1, 0, 0), json!({"pd": {"mode": "ms"}, "pdms": [tso]})), "").await;
+    db.until_status(|status| status["pdms"]["tso"]["synced"] == true).await;
+
+    db.edit(json!({"pd": {"mode": ""}})).await;
+    db.waits_for("stays until PD has restarted").await;
+    assert_eq!(db.site.stopped(), NONE);
+
+    db.edit(json!({"version": NEXT_VERSION})).await;
+    db.gone(Kind::Pod, "db-tso-0").await;
+    assert_eq!(db.site.stopped()[0], "db-pd-0");
 }

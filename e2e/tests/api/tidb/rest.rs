@@ -88,3 +88,30 @@ async fn a_dry_run_logs_what_it_would_do_and_changes_neither_the_api_nor_pd() {
 
     assert_eq!(dry.proxy.changes_where(|_| true), NONE);
 }
+
+#[tokio::test]
+async fn a_name_that_a_stranger_holds_is_reported_and_holds_up_no_other_child() {
+    let db = Db::new(merged(spec(1, 1, 1), json!({"tidb": {"service": {"type": "ClusterIP"}}}))).await;
+    db.create(Kind::Service, json!({"metadata": {"name": "db-tidb"}, "spec": {"ports": [{"port": 80}]}}))
+        .await;
+
+    let controller = db.start("").await;
+
+    db.until_status(|status| status["conditions"][0]["status"] == "True").await;
+    assert!(controller.logged("ReconcileFailed").await.contains("db-tidb"));
+    assert!(controller.metric("tidb_operator_cluster_update_errors{").await > 0.0);
+    assert_eq!(controller.metric("tidb_operator_cluster_spec_replicas{").await, 3.0);
+    assert_eq!(db.get(Kind::Service, "db-tidb").await["spec"]["ports"][0]["port"], 80);
+}
+
+#[tokio::test]
+async fn upstreams_command_line_is_accepted() {
+    let flags = "-tidb-backup-manager-image=x -cluster-scoped=false -cluster-permission-node=true -auto-failover=true \
+                 -pd-failover-period=5m -dm-master-failover-period=5m -detect-node-failure=false -v=4 -workers=5 \
+                 -features=StableScheduling=true,VolumeReplacing=false -kube-client-qps=500 -kube-client-burst=1000 \
+                 -leader-retry-period=2s -leader-resource-lock=leases -pod-hard-recovery-period=24h";
+
+    let (_db, controller) = Db::running(spec(1, 1, 0), flags).await;
+
+    controller.logged("--tidb-backup-manager-image has no meaning here").await;
+}

@@ -163,3 +163,29 @@ fn a_value_of_the_wrong_type_shows_in_ready_with_its_field() {
         assert!(!world.has_logged("StatefulSet ns/") && !world.has_logged("delete "));
     }
 }
+
+#[test]
+fn a_glance_is_enough_until_an_object_or_a_server_changes_and_every_tenth_poll_is_whole() {
+    let (mut world, resting) = (World::usual(), crate::rest::Resting::default());
+    world.pass_minutes(1);
+    let period = world.settings.poll_period;
+    let glances = |world: &World| {
+        let observed = world.observe();
+        (0..10)
+            .filter(|poll| resting.needs_only_a_glance(&observed, period, world.now + period * *poll))
+            .count()
+    };
+    let rests =
+        |world: &World| crate::plan::keep_resting(&world.observe(), &world.settings, world.now).is_some();
+    assert_eq!(glances(&world), 0);
+
+    resting.note(&world.observe(), &world.plan());
+    assert_eq!((glances(&world), rests(&world)), (9, true));
+
+    world.servers.crash("db-pd-2");
+    assert!(!rests(&world));
+    world.objects.remove(("Service", "db-pd"));
+    assert_eq!(glances(&world), 0);
+    resting.note(&world.observe(), &world.plan());
+    assert_eq!(glances(&world), 0);
+}
