@@ -43,10 +43,21 @@ pub fn all(verb: &str) -> Command {
     cargo
 }
 
+fn metadata() -> Result<Value> {
+    Ok(serde_json::from_str(&command().args(["metadata", "--no-deps", "--format-version=1"]).read()?)?)
+}
+
 pub fn target() -> Result<PathBuf> {
-    let metadata: Value =
-        serde_json::from_str(&command().args(["metadata", "--no-deps", "--format-version=1"]).read()?)?;
-    Ok(metadata["target_directory"].as_str().context("cargo names no target folder")?.into())
+    Ok(metadata()?["target_directory"].as_str().context("cargo names no target folder")?.into())
+}
+
+/// The names of all test binaries under the packages' `tests` folders.
+pub fn test_binaries() -> Result<Vec<String>> {
+    let metadata = metadata()?;
+    let packages = metadata["packages"].as_array().context("cargo lists no packages")?;
+    let targets = packages.iter().filter_map(|package| package["targets"].as_array()).flatten();
+    let tests = targets.filter(|target| target["kind"][0] == "test");
+    Ok(tests.filter_map(|target| Some(target["name"].as_str()?.to_owned())).collect())
 }
 
 /// Builds the binaries `windlass-<name>` in the dev profile, and returns their folder.

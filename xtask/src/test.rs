@@ -45,7 +45,12 @@ pub fn run(options: &Options) -> Result<()> {
     let wanted = |tier| options.tier.is_none_or(|only| only == tier);
     if wanted(Tier::Plan) {
         eprintln!("== plan tier");
-        options.cargo_test(&["--lib", "--bins"]).show()?;
+        // Whatever needs no cluster belongs here, so that no new test binary is left out.
+        let others = cargo::test_binaries()?.into_iter().filter(|name| !["api", "nodes"].contains(&&**name));
+        let others: Vec<_> = others.map(|name| format!("--test={name}")).collect();
+        let targets: Vec<_> =
+            ["--lib", "--bins"].into_iter().chain(others.iter().map(String::as_str)).collect();
+        options.cargo_test(&targets).show()?;
         options.cargo_test(&["--doc"]).show()?;
     }
     if wanted(Tier::Api) {

@@ -4,7 +4,7 @@
 //! What the children look like is `windlass-tidb-children`'s concern, and how servers are spoken to
 //! `windlass-tidb-client`'s.
 //!
-//! When in doubt it waits, and says why.
+//! When in doubt it waits, and says why. The planner's stories are in `e2e/tidb/tests/planner`.
 
 mod access;
 mod call;
@@ -15,7 +15,7 @@ mod keys;
 mod metrics;
 pub mod observe;
 pub mod plan;
-mod rest;
+pub mod rest;
 mod settings;
 pub mod view;
 

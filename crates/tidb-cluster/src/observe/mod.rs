@@ -177,7 +177,7 @@ impl Observed {
 }
 
 /// The number that ends the name of a pod or a claim, and what comes before its dash.
-pub(crate) fn split_ordinal(name: &str) -> Option<(&str, u32)> {
+pub fn split_ordinal(name: &str) -> Option<(&str, u32)> {
     let (stem, ordinal) = name.rsplit_once('-')?;
     Some((stem, ordinal.parse().ok()?))
 }

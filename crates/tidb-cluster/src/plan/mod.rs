@@ -168,9 +168,12 @@ fn tend(
     status: &mut TidbClusterStatus,
     work: &mut Plan,
 ) {
-    work.aside(independent(
-        wanted.discovery_writes(&pass.observed.discovery, &pass.settings.tidb_discovery_image),
-    ));
+    // In order, as a RoleBinding is refused until its Role exists.
+    let mut discovery = Plan::new();
+    for write in wanted.discovery_writes(&pass.observed.discovery, &pass.settings.tidb_discovery_image) {
+        discovery.write(write);
+    }
+    work.aside(discovery);
     for (group, course) in groups {
         let Some(blueprint) = group.blueprint else { continue };
         if pass.manages() && course.phase != Phase::Suspend {
@@ -193,7 +196,7 @@ fn independent(writes: Vec<windlass_runtime::Write>) -> Plan {
 }
 
 /// The plan for a cluster at rest, if a glance at its servers shows what its status already says.
-pub(crate) fn keep_resting(observed: &Observed, settings: &Settings, now: Timestamp) -> Option<Plan> {
+pub fn keep_resting(observed: &Observed, settings: &Settings, now: Timestamp) -> Option<Plan> {
     let pass = &Pass::new(observed, None, settings, now);
     let mut status = observed.cluster.status.clone()?;
     observed
@@ -225,6 +228,3 @@ pub(crate) fn own_clock(cluster: &Object<Cluster>, now: Timestamp) -> u64 {
     cluster.id.uid.hash(&mut hasher);
     now.as_millisecond().unsigned_abs() + (hasher.finish() >> 8)
 }
-
-#[cfg(test)]
-mod tests;

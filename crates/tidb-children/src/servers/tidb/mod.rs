@@ -147,7 +147,7 @@ impl Start for TidbStart<'_> {
         for argument in self.arguments {
             // No flag's name has a space in it, so `-L warn` can only mean a flag and its value.
             match argument.split_once(' ').filter(|(flag, _)| flag.starts_with('-') && !flag.contains('=')) {
-                Some((flag, value)) => script.word(&format!("{flag}={}", value.trim_start())),
+                Some((flag, value)) => script.word(format!("{flag}={}", value.trim_start())),
                 None => script.word(argument),
             };
         }

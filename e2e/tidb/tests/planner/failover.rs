@@ -1,4 +1,4 @@
-use super::world::{BROKEN, CLUSTER, World};
+use crate::world::{BROKEN, CLUSTER, World};
 
 fn replicas(world: &World, set: &str) -> u64 {
     world.objects.get(("StatefulSet", set))["spec"]["replicas"].as_u64().unwrap()

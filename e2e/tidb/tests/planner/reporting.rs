@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use super::world::{CLUSTER, World};
+use crate::world::{CLUSTER, World};
 
 #[test]
 fn a_new_cluster_starts_in_order_and_reports_its_members() {
@@ -55,7 +55,7 @@ fn a_paused_cluster_is_reported_on_and_left_alone() {
 #[test]
 fn later_components_are_reported_on_while_an_earlier_one_waits() {
     let mut world = World::usual();
-    world.edit(&format!("{{pd: {{version: {}}}}}", super::world::BROKEN));
+    world.edit(&format!("{{pd: {{version: {}}}}}", crate::world::BROKEN));
     world.pass_minutes(1);
     world.servers.crash("db-tidb-1");
     world.step(Duration::from_secs(1));
@@ -166,7 +166,7 @@ fn a_value_of_the_wrong_type_shows_in_ready_with_its_field() {
 
 #[test]
 fn a_glance_is_enough_until_an_object_or_a_server_changes_and_every_tenth_poll_is_whole() {
-    let (mut world, resting) = (World::usual(), crate::rest::Resting::default());
+    let (mut world, resting) = (World::usual(), windlass_tidb_cluster::rest::Resting::default());
     world.pass_minutes(1);
     let period = world.settings.poll_period;
     let glances = |world: &World| {
@@ -175,8 +175,9 @@ fn a_glance_is_enough_until_an_object_or_a_server_changes_and_every_tenth_poll_i
             .filter(|poll| resting.needs_only_a_glance(&observed, period, world.now + period * *poll))
             .count()
     };
-    let rests =
-        |world: &World| crate::plan::keep_resting(&world.observe(), &world.settings, world.now).is_some();
+    let rests = |world: &World| {
+        windlass_tidb_cluster::plan::keep_resting(&world.observe(), &world.settings, world.now).is_some()
+    };
     assert_eq!(glances(&world), 0);
 
     resting.note(&world.observe(), &world.plan());

@@ -12,7 +12,7 @@ use windlass_runtime::{Step, Timestamp};
 
 use self::objects::Objects;
 use self::servers::Servers;
-use crate::{Settings, plan::Plan};
+use windlass_tidb_cluster::{Settings, plan::Plan};
 
 pub const CLUSTER: (&str, &str) = ("TidbCluster", "db");
 /// A pod with this version never gets its server running.
@@ -161,7 +161,7 @@ impl World {
     }
 
     pub fn plan(&self) -> Plan {
-        crate::plan::plan(&self.observe(), &self.settings, self.now)
+        windlass_tidb_cluster::plan::plan(&self.observe(), &self.settings, self.now)
     }
 
     /// One pass of the controller, then `time` for everything else. Returns whether the pass did anything.
@@ -203,7 +203,7 @@ impl World {
     }
 
     /// Returns whether all steps succeeded.
-    fn apply(&mut self, steps: Vec<Step<crate::Call>>) -> bool {
+    fn apply(&mut self, steps: Vec<Step<windlass_tidb_cluster::Call>>) -> bool {
         steps.into_iter().all(|step| match step {
             Step::Writes(writes) => {
                 let failures = writes

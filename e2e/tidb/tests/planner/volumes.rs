@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use super::world::{CLUSTER, World};
+use crate::world::{CLUSTER, World};
 
 const CLAIM: &str = "PersistentVolumeClaim";
 

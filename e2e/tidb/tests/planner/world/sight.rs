@@ -4,7 +4,7 @@ use windlass_tidb_children::{Component, DiscoveryObjects};
 use windlass_tidb_client::{MemberHealth, Replication};
 
 use super::{CLUSTER, World, servers::pod_of};
-use crate::{
+use windlass_tidb_cluster::{
     observe::{Answer, Objects, Observed, PdAnswers, Servers, StoreAnswers, split_ordinal},
     view::{Claim, Node, Pod, Volume},
 };

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::world::{CLUSTER, World};
+use crate::world::{CLUSTER, World};
 
 fn drained(node: &str) -> impl Fn(&World) -> bool {
     move |world| world.pods_on(node).is_empty()

@@ -1,5 +1,5 @@
-use super::world::{BROKEN, CLUSTER, World};
-use crate::plan::{Forecast, forecast};
+use crate::world::{BROKEN, CLUSTER, World};
+use windlass_tidb_cluster::plan::{Forecast, forecast};
 
 const NEWER: &str = "{version: v8.5.0}";
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use super::world::{BROKEN, World};
+use crate::world::{BROKEN, World};
 
 #[derive(Clone, Debug)]
 enum Act {

@@ -1,6 +1,6 @@
 use windlass_tidb_client::StoreState;
 
-use super::world::World;
+use crate::world::World;
 
 const CLAIM: &str = "PersistentVolumeClaim";
 
