@@ -21,6 +21,8 @@ pub mod cluster {
 
     pub const DRAINING_NODE: &str = "windlass.dev/draining-node";
     pub const DRAINING_SINCE: &str = "windlass.dev/draining-since";
+    /// When a member was last released though it could not be spared, a space, and its node.
+    pub const DRAIN_FORCED: &str = "windlass.dev/drain-forced";
 
     /// Followed by a component's name.
     pub const SAVED_CONFIG_MAP: &str = "tidb.pingcap.com/configmap-name-before-delete-";

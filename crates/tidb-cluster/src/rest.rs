@@ -23,7 +23,10 @@ impl Resting {
     pub fn note(&self, observed: &Observed, plan: &Plan) {
         // A cordon or a request can run out with no change to any object.
         let has_deadlines = observed.components.values().any(|objects| observed.may_stop_a_member(objects));
-        if plan.steps.is_empty() && plan.waiting.is_none() && !has_deadlines {
+        let mut stores =
+            observed.cluster.status.iter().flat_map(|status| status.tikv.storage.stores.values());
+        let is_evicting = stores.any(|store| store.leader_count_before_upgrade.is_some());
+        if !is_evicting && plan.steps.is_empty() && plan.waiting.is_none() && !has_deadlines {
             self.0.lock().insert(observed.cluster.key().clone(), digest(observed));
         } else {
             self.forget(observed.cluster.key());

@@ -72,6 +72,8 @@ pub struct Servers {
     pub pd: Option<PdAnswers>,
     pub stores: Option<StoreAnswers>,
     pub services: BTreeMap<Component, ServiceAnswers>,
+    /// PD did not say whether it has microservices.
+    pub doubts_services: bool,
     pub pumps: Option<Vec<PumpNode>>,
     /// What members say of themselves. One that was not asked has no entry, and a silent one is unhealthy.
     pub members: BTreeMap<(Component, u32), Answer>,

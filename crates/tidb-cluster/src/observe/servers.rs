@@ -109,6 +109,7 @@ async fn ask_pd(pd: &Pd, observed: &Observed, depth: Depth, servers: &mut Server
     for component in [Component::Tso, Component::Scheduling].into_iter().filter(|component| has(*component)) {
         let (members, primary) =
             (pd.service_members(component.name()).await, pd.service_primary(component.name()).await);
+        servers.doubts_services |= members.as_ref().is_err_and(|error| error.status() != Some(404));
         // A service with no member yet is an error to PD.
         let answers =
             ServiceAnswers { members: members.unwrap_or_default(), primary: primary.ok().flatten() };

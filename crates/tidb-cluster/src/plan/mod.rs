@@ -203,7 +203,8 @@ pub fn keep_resting(observed: &Observed, settings: &Settings, now: Timestamp) ->
         .components
         .iter()
         .for_each(|(&component, objects)| status::refresh(pass, component, objects, &mut status));
-    let rests = status::patch(pass, &status).is_none();
+    let are_well = observed.servers.members.values().all(|answer| answer.healthy);
+    let rests = are_well && status::patch(pass, &status).is_none();
     rests.then(|| Plan { recheck: Some(next_poll(pass, None, false)), ..Plan::new() })
 }
 

@@ -269,3 +269,35 @@ fn stores_that_a_new_pd_leader_has_not_heard_from_are_not_taken_for_down() {
 
     assert!(!world.released().iter().any(|pod| pod.contains("tikv")));
 }
+
+#[test]
+fn an_idle_cordon_does_not_put_off_the_hold_limit_of_another_node() {
+    let mut world = World::new("{pd: {replicas: 3}, tikv: {replicas: 3}}");
+    (world.shifts_tikv, world.settings.auto_failover) = (true, false);
+    world.settle();
+    world.servers.crash("db-tikv-0");
+    world.pass_minutes(2);
+    world.cordon("node-0");
+    world.cordon("node-3");
+
+    (0..14).for_each(|_| world.pass_minutes(10));
+
+    assert!(world.has_logged("DrainHeldTooLong: db-tikv-2"));
+}
+
+#[test]
+fn after_one_node_is_forced_out_the_next_waits_as_long_again() {
+    let mut world = World::running("{pd: {replicas: 1}, tikv: {replicas: 3, maxFailoverCount: 0}}");
+    world.servers.is_shutting_down = true;
+    world.cordon("node-1");
+    world.until(|world| world.released() == ["db-tikv-1"]);
+    world.servers.crash("db-tikv-0");
+    world.pass_minutes(2);
+    world.drain("node-1");
+    world.drain("node-2");
+
+    (0..20).for_each(|_| world.pass_minutes(10));
+    assert_eq!(world.logged("stopped "), ["db-tikv-1"]);
+    (0..8).for_each(|_| world.pass_minutes(10));
+    assert_eq!(world.logged("stopped "), ["db-tikv-1", "db-tikv-2"]);
+}

@@ -190,3 +190,17 @@ fn a_glance_is_enough_until_an_object_or_a_server_changes_and_every_tenth_poll_i
     resting.note(&world.observe(), &world.plan());
     assert_eq!(glances(&world), 0);
 }
+
+#[test]
+fn a_domain_under_which_pd_cannot_be_reached_is_refused() {
+    let mut world = World::running("{pd: {replicas: 1}}");
+    let stored = "{db-pd-0: {clientURL: 'http://db-pd-0.db-pd-peer.ns.svc.old.example:2379'}}";
+    world.patch(
+        CLUSTER,
+        &format!("{{spec: {{clusterDomain: new.example}}, status: {{pd: {{members: {stored}}}}}}}"),
+    );
+    world.servers.crash("db-pd-0");
+    world.pass_minutes(1);
+
+    assert!(world.wait().starts_with("FailedValidation: spec.clusterDomain"), "{}", world.wait());
+}

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use windlass_api::tidb::TidbClusterStatus;
 use windlass_runtime::{Event, Patch, Write};
-use windlass_tidb_children::Component;
+use windlass_tidb_children::{Component, microservices_are_retired};
 use windlass_tidb_client::StoreState;
 
 use super::{
@@ -60,9 +60,13 @@ pub(super) fn departures(
 
 /// PD leaves microservice mode only when it restarts, and until then lists the services that do its work.
 fn is_still_needed_by_pd(pass: &Pass, group: &Group) -> bool {
-    let has_left = pass.spec.pd.as_ref().is_some_and(|pd| pd.mode.as_deref() != Some("ms"));
-    let is_listed = pass.servers.pd.is_none() || pass.servers.services.contains_key(&group.component);
-    is_microservice(group.component) && has_left && is_listed && !group.members.is_empty()
+    let servers = pass.servers;
+    let may_be_listed =
+        servers.pd.is_none() || servers.services.contains_key(&group.component) || servers.doubts_services;
+    is_microservice(group.component)
+        && microservices_are_retired(pass.spec)
+        && may_be_listed
+        && !group.members.is_empty()
 }
 
 /// Also returns the ordinals whose pods a scale-in may now take.

@@ -71,10 +71,10 @@ pub fn address_elsewhere(observed: &Observed, component: Component, ordinal: u32
         store.map(|store| &*store.address).or(member.map(|member| &*member.client_url))
     };
     let claims = observed.components.get(&component)?.claims.get(&ordinal)?;
-    claims
-        .iter()
-        .filter_map(|claim| address(claim))
-        .find(|address| names.ordinal_of(component, address).is_none())
+    // Store IDs recur from one cluster to the next.
+    let cluster_id = servers.pd.as_ref()?.cluster_id.to_string();
+    let claims = claims.iter().filter(|claim| *claim.identity.cluster_id == cluster_id);
+    claims.filter_map(|claim| address(claim)).find(|address| names.ordinal_of(component, address).is_none())
 }
 
 /// What PD says of one component's servers, by ordinal.

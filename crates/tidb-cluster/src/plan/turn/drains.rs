@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     keys::{
-        cluster::{DRAINING_NODE, DRAINING_SINCE},
+        cluster::{DRAIN_FORCED, DRAINING_NODE, DRAINING_SINCE},
         pod::{DRAIN_HELD, PASSED_OVER},
     },
     plan::{
@@ -32,8 +32,6 @@ const TURNS_OF_PATIENCE: u32 = 12;
 pub struct Drains<'a> {
     /// Only what is stored counts, so that a successor serves the same node.
     node: Option<&'a str>,
-    /// When a node was last admitted.
-    since: Option<Timestamp>,
     /// Another node is waiting, and has not been passed over.
     pub is_contested: bool,
 }
@@ -44,11 +42,26 @@ pub fn is_passed_over(pass: &Pass, member: &Member) -> bool {
         .is_some_and(|at| !pass.has_passed(at, pass.settings.drain_turn * TURNS_OF_PATIENCE))
 }
 
+fn last_forced<'a>(pass: &Pass<'a>) -> Option<(Timestamp, &'a str)> {
+    let (at, node) = pass.cluster.annotation(DRAIN_FORCED)?.split_once(' ')?;
+    Some((at.parse().ok()?, node))
+}
+
+/// The write that starts the next node's wait, unless this hold has been noted already.
+pub fn note_forced(pass: &Pass, member: &Member) -> Option<Patch> {
+    let pod = member.pod?;
+    let is_noted = last_forced(pass)
+        .is_some_and(|(at, node)| *node == *pod.node && Some(at) >= member.marked(DRAIN_HELD));
+    (!is_noted)
+        .then(|| Patch::new(pass.cluster).annotate(DRAIN_FORCED, format!("{} {}", pass.time().0, pod.node)))
+}
+
 impl<'a> Drains<'a> {
     /// Also returns the write that admits another node, or none.
     pub fn review(pass: &Pass<'a>, groups: &[(Group<'a>, Course)]) -> (Self, Option<Patch>) {
-        let since = pass.cluster.annotation(DRAINING_SINCE).and_then(|time| time.parse().ok());
-        let mut drains = Self { node: pass.cluster.annotation(DRAINING_NODE), since, is_contested: false };
+        let since: Option<Timestamp> =
+            pass.cluster.annotation(DRAINING_SINCE).and_then(|time| time.parse().ok());
+        let mut drains = Self { node: pass.cluster.annotation(DRAINING_NODE), is_contested: false };
         let nodes = cordoned(pass, groups);
         let passed_over = |members: &[(Scene, &Member)]| {
             members
@@ -70,11 +83,14 @@ impl<'a> Drains<'a> {
         let next = ready.min_by_key(|(_, members)| passed_over(members));
         // One that is passed over does not slip in ahead of one that only waits for its leaders to return.
         let next = next.filter(|(_, members)| !drains.is_contested || passed_over(members).is_none());
+        let is_forgiven =
+            pass.has_passed(last_forced(pass).map(|(at, _)| at), pass.settings.drain_hold_limit);
         let mut patch = Patch::new(pass.cluster);
         match next {
             Some((node, _)) => patch = pass.stamp(patch.annotate(DRAINING_NODE, node), DRAINING_SINCE),
             None if was_admitted => patch = patch.remove_annotation(DRAINING_NODE),
             None if nodes.is_empty() && since.is_some() => patch = patch.remove_annotation(DRAINING_SINCE),
+            None if nodes.is_empty() && is_forgiven => patch = patch.remove_annotation(DRAIN_FORCED),
             None => {}
         }
         (drains, Some(patch).filter(|patch| !patch.is_empty()))
@@ -88,19 +104,22 @@ impl<'a> Drains<'a> {
 
     /// Whether the component can spare the member, or has held its drain for as long as it may.
     pub(super) fn check(&self, scene: &Scene, member: &Member) -> Result<(), Wait> {
-        let is_going =
-            |other: &Member| !other.down && other.pod.is_some_and(|pod| pod.released || pod.terminating);
+        // A pod on a dead node stays terminating for ever.
+        let is_going = |other: &Member| {
+            let works = !other.down && !other.node.is_some_and(|node| node.unready);
+            works && other.pod.is_some_and(|pod| pod.released || pod.terminating)
+        };
         let is_excused = self.is_overdue(scene, member) && !scene.group.others(member).any(is_going);
         if is_excused { Ok(()) } else { guard::check(scene, &Turn { member, errand: Errand::Drain }) }
     }
 
-    /// Each node waits the whole limit after the one before it.
+    /// Each node waits the whole limit after the last one that was forced out.
     pub(super) fn is_overdue(&self, scene: &Scene, member: &Member) -> bool {
         let (pass, limit) = (scene.pass, scene.pass.settings.drain_hold_limit);
-        let earlier_node = self.since.filter(|_| !self.admits(scene, member));
+        let earlier = last_forced(pass).filter(|(_, node)| member.pod.is_some_and(|pod| *pod.node != **node));
         !limit.is_zero()
             && pass.has_passed(member.marked(DRAIN_HELD), limit)
-            && earlier_node.is_none_or(|since| pass.has_passed(since, limit))
+            && earlier.is_none_or(|(at, _)| pass.has_passed(at, limit))
     }
 
     pub(super) fn wait(&self, member: &Member) -> Wait {

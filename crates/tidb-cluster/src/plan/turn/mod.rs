@@ -93,7 +93,8 @@ fn release(scene: &Scene, member: &Member, line: &queue::Line, marks: &mut Marks
     marks.keep(member, pod::RELEASED);
     if line.held.iter().any(|held| held.ordinal == member.ordinal) {
         let why = format!("{} is let go though {} cannot spare it", member.name, scene.group.component);
-        plan.event(Event::warning("DrainHeldTooLong", why));
+        plan.write_together(drains::note_forced(scene.pass, member))
+            .event(Event::warning("DrainHeldTooLong", why));
     }
 }
 

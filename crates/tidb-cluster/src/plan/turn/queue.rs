@@ -72,7 +72,9 @@ pub fn line_up<'s, 'a>(scene: &Scene<'s, 'a>, drains: &Drains) -> Line<'s, 'a> {
         }
     }
     line.idle.extend(roll::out_of_order(pass, group, course).map(|member| (member, Errand::Upgrade)));
-    waiting.sort_by_key(|turn| rank(scene, drains, turn));
+    let is_queued = |turn: &Turn| turn.errand == Errand::Drain && !drains.admits(scene, turn.member);
+    let has_admitted = waiting.iter().any(|turn| turn.errand == Errand::Drain && !is_queued(turn));
+    waiting.sort_by_key(|turn| (has_admitted && is_queued(turn), rank(scene, turn)));
     choose(scene, drains, &waiting, &mut line);
     line
 }
@@ -118,18 +120,11 @@ fn next_to_update(scene: &Scene) -> Result<Option<u32>, Wait> {
 }
 
 /// Drains come first, as they hold up a whole node, unless their cordon has already proved idle.
-fn rank(scene: &Scene, drains: &Drains, turn: &Turn) -> impl Ord + use<> {
+fn rank(scene: &Scene, turn: &Turn) -> impl Ord + use<> {
     let (member, is_drain) = (turn.member, turn.errand == Errand::Drain);
     let is_under_way = member.condemned && member.pod.is_some_and(|pod| pod.released) == is_drain;
     let has_begun = member.marked(turn_key(scene.group.component)).is_some();
-    let is_admitted = !is_drain || drains.admits(scene, member);
-    (
-        !is_under_way,
-        is_drain && drains::is_passed_over(scene.pass, member),
-        turn.errand,
-        !is_admitted,
-        !has_begun,
-    )
+    (!is_under_way, is_drain && drains::is_passed_over(scene.pass, member), turn.errand, !has_begun)
 }
 
 fn choose<'s, 'a>(scene: &Scene<'s, 'a>, drains: &Drains, waiting: &[Turn<'s, 'a>], line: &mut Line<'s, 'a>) {
