@@ -69,11 +69,11 @@ impl Applier {
         match write {
             Write::Create { .. } | Write::Patch(_) => {
                 let reply = self.client.send_patiently(request, allowed).await?;
-                self.reader.learn(&write.target().kind, &String::from_utf8_lossy(&reply))
+                self.reader.learn(&write.target().kind, str::from_utf8(&reply)?)
             }
             Write::Delete { target, .. } => match self.client.send_patiently(request, allowed).await {
                 Ok(reply) if is_terminating(&reply) => {
-                    self.reader.learn(&target.kind, &String::from_utf8_lossy(&reply))
+                    self.reader.learn(&target.kind, str::from_utf8(&reply)?)
                 }
                 Err(error) if !is_gone(&error) => Err(error),
                 _ => Ok(()),

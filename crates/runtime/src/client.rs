@@ -35,6 +35,8 @@ pub enum ApiError {
     Request(#[from] kube::core::request::Error),
     #[error("cannot read the API server's answer: {0}")]
     Json(#[from] serde_json::Error),
+    #[error("cannot read the API server's answer: {0}")]
+    Text(#[from] std::str::Utf8Error),
     #[error(transparent)]
     Undecodable(#[from] Box<crate::Undecodable>),
     #[error("this replica may not write now: it does not hold its locks")]
@@ -67,6 +69,11 @@ pub(crate) struct Client {
     inner: kube::Client,
     host: Arc<str>,
     limiter: Option<Arc<DefaultDirectRateLimiter>>,
+}
+
+/// A client with no fence, for a program that is no controller. It repeats no request.
+pub async fn connect(kubeconfig: Option<&Path>, program: &str) -> anyhow::Result<kube::Client> {
+    Ok(Client::connect(kubeconfig, program).await?.inner)
 }
 
 impl Client {

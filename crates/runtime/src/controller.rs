@@ -36,6 +36,9 @@ pub trait Controller: Send + Sync + 'static {
     /// Decides, from its arguments and the controller's settings alone.
     fn plan(&self, observed: &Self::Observed, now: Timestamp) -> Plan<Self::Call>;
 
+    /// Is shown each plan before it is applied, for what a controller remembers or measures.
+    fn planned(&self, _observed: &Self::Observed, _plan: &Plan<Self::Call>) {}
+
     /// Makes one outside call. The runtime checks the fence first, and never calls this under `--dry-run`.
     fn call(&self, call: &Self::Call) -> impl Future<Output = Result<(), Self::Error>> + Send;
 

@@ -81,14 +81,14 @@ mod telemetry;
 mod worker;
 
 pub use cache::{Cache, Change, Index, Reader, Watch};
-pub use client::ApiError;
+pub use client::{ApiError, connect};
 pub use controller::Controller;
 pub use election::{Lock, LockKind, Timings};
 pub use flags::{UpstreamFlags, parse_duration};
 pub use jiff::{SignedDuration, Timestamp};
 pub use object::{Key, Kind, Object, ObjectRef, Undecodable, View};
 pub use plan::{Deletion, Event, Patch, Plan, Step, Wait, WaitedOn, Write};
-pub use program::{Program, main};
+pub use program::{Program, main, main_without_controllers};
 pub use prometheus_client;
 pub use queue::Queue;
 pub use runtime::Runtime;

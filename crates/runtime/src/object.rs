@@ -3,7 +3,10 @@
 use std::{any::TypeId, borrow::Cow, collections::BTreeMap, fmt, ops::Deref, sync::Arc};
 
 use k8s_openapi::NamespaceResourceScope;
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::{
+    Deserialize, Deserializer,
+    de::{self, DeserializeOwned},
+};
 
 use crate::{Labels, Selector, Wait};
 
@@ -18,10 +21,10 @@ pub trait View: DeserializeOwned + PartialEq + Send + Sync + 'static {
 }
 
 /// A kind of object, and where the API serves it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Kind(Arc<KindNames>);
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 struct KindNames {
     api_version: String,
     kind: String,
@@ -159,7 +162,9 @@ impl<V: View> Object<V> {
         json: &str,
         selector: &Selector,
     ) -> Result<Self, Box<Undecodable>> {
-        match serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json)) {
+        // Tracking the path costs an allocation for each field, so it is done only to explain a failure.
+        let explain = |_| serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json));
+        match serde_json::from_str(json).or_else(explain) {
             Ok(view) => Ok(header.object(kind, selector, view)),
             Err(error) => Err(header.undecodable(kind, selector, &error)),
         }
@@ -210,14 +215,33 @@ impl std::borrow::Borrow<str> for Text<'_> {
     }
 }
 
+struct UpToMetadata<'found, 'a>(&'found mut Option<Header<'a>>);
+
+impl<'a> de::Visitor<'a> for UpToMetadata<'_, 'a> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: de::MapAccess<'a>>(self, mut fields: A) -> Result<(), A::Error> {
+        while let Some(Text(name)) = fields.next_key()? {
+            if name == "metadata" {
+                *self.0 = Some(fields.next_value()?);
+                break;
+            }
+            fields.next_value::<de::IgnoredAny>()?;
+        }
+        Ok(())
+    }
+}
+
 impl<'a> Header<'a> {
     pub fn read(json: &'a str) -> serde_json::Result<Self> {
-        #[derive(Deserialize)]
-        struct Whole<'a> {
-            #[serde(borrow)]
-            metadata: Header<'a>,
-        }
-        serde_json::from_str::<Whole>(json).map(|whole| whole.metadata)
+        let mut header = None;
+        // Stopping early counts as an error, and spares a scan of the spec and the status.
+        let outcome = serde_json::Deserializer::from_str(json).deserialize_map(UpToMetadata(&mut header));
+        header.ok_or_else(|| outcome.err().unwrap_or_else(|| de::Error::missing_field("metadata")))
     }
 
     pub fn key(&self) -> Key {

@@ -16,7 +16,7 @@ use crate::{
     apply::Applier,
     client::Client,
     election::Election,
-    flags::Flags,
+    flags::{Flags, LogFormat},
     install::Install,
     runtime::Signals,
     telemetry::{self, logs::LogLevels},
@@ -66,18 +66,38 @@ pub fn main<P: Program>() -> ExitCode {
     let matches = P::UPSTREAM_FLAGS.parse(command, std::env::args_os()).unwrap_or_else(|error| error.exit());
     let flags = Flags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
 
+    let (format, verbosity) = (flags.log_format, flags.v);
+    host(P::NAME, format, verbosity, P::MAX_THREADS, |levels| run::<P>(flags, &matches, levels))
+}
+
+/// Gives a subcommand that is no controller the same logs, executor and exit codes.
+pub fn main_without_controllers(
+    program: &str,
+    verbosity: u8,
+    task: impl Future<Output = anyhow::Result<()>>,
+) -> ExitCode {
+    host(program, LogFormat::Text, verbosity, 1, |_| task)
+}
+
+fn host<F: Future<Output = anyhow::Result<()>>>(
+    program: &str,
+    format: LogFormat,
+    verbosity: u8,
+    max_threads: usize,
+    task: impl FnOnce(LogLevels) -> F,
+) -> ExitCode {
     // With no provider installed, a second one among the dependencies would make the first TLS use panic.
     #[allow(deprecated, reason = "ring is the provider that kube is built with")]
     let provider = rustls::crypto::ring::default_provider();
     _ = provider.install_default();
-    let telemetry = match telemetry::logs::init(P::NAME, flags.log_format, flags.v) {
+    let telemetry = match telemetry::logs::init(program, format, verbosity) {
         Ok(telemetry) => telemetry,
         Err(error) => {
             eprintln!("error: {error:#}");
             return ExitCode::FAILURE;
         }
     };
-    match block_on(P::MAX_THREADS, run::<P>(flags, &matches, telemetry.levels.clone())) {
+    match block_on(max_threads, task(telemetry.levels.clone())) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             tracing::error!("{error:#}");
@@ -88,8 +108,10 @@ pub fn main<P: Program>() -> ExitCode {
 
 fn block_on(max_threads: usize, task: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
     let threads = std::thread::available_parallelism().map_or(2, |cores| cores.get().max(2)).min(max_threads);
-    let executor =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
+    let executor = match threads {
+        1 => tokio::runtime::Builder::new_current_thread().enable_all().build()?,
+        _ => tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?,
+    };
     let result = executor.block_on(task);
     // Work that is stuck must not keep alive a process that has lost its Lease.
     executor.shutdown_background();

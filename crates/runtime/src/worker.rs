@@ -194,6 +194,7 @@ impl<C: Controller> Worker<C> {
         let observed = self.controller.observe(subject.clone()).await.map_err(controller_failure)?;
         let now = Timestamp::now();
         let plan = self.controller.plan(&observed, now);
+        self.controller.planned(&observed, &plan);
         drop(observed);
         self.carry_out(plan, &subject, now).await
     }

@@ -80,11 +80,13 @@ impl Controller for Operator {
     fn plan(&self, sight: &Sight, now: Timestamp) -> Plan {
         match sight {
             Sight::AtRest(plan) => plan.clone(),
-            Sight::Whole(observed) => {
-                let plan = plan::plan(observed, &self.settings, now);
-                self.resting.note(observed, &plan);
-                plan
-            }
+            Sight::Whole(observed) => plan::plan(observed, &self.settings, now),
+        }
+    }
+
+    fn planned(&self, sight: &Sight, plan: &Plan) {
+        if let Sight::Whole(observed) = sight {
+            self.resting.note(observed, plan);
         }
     }
 

@@ -67,7 +67,7 @@ fn an_empty_node_is_acknowledged_only_if_it_has_not_changed_since() {
     let plan = plan(&draining([]), after(1));
 
     let [Write::Patch(patch)] = &plan.writes().collect::<Vec<_>>()[..] else { panic!("{plan}") };
-    assert!(patch.is_conditional());
+    assert!(patch.precondition().is_some());
     assert_eq!(
         patch.body,
         json!({"metadata": {"annotations": {LAST_APPLIED_DRAIN: "drain-b", DRAIN_STARTED: null}}})

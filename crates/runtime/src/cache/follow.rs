@@ -71,7 +71,7 @@ impl Source {
             let request =
                 if self.metadata_only { collection.list_metadata(&params) } else { collection.list(&params) };
             let body = client.send_patiently(request?, || true).await?;
-            let page: Page = serde_json::from_slice(&body)?;
+            let page: Page = serde_json::from_str(str::from_utf8(&body)?)?;
             for item in page.items.into_iter().flatten() {
                 each(&Header::read(item.get())?, item.get());
             }

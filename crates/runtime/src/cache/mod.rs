@@ -255,7 +255,7 @@ impl Reader {
             false => collection.get(&key.name, &params)?,
         };
         match self.client.send_patiently(request, || true).await {
-            Ok(body) => Ok(Some(String::from_utf8_lossy(&body).into_owned())),
+            Ok(body) => Ok(Some(str::from_utf8(&body)?.to_owned())),
             Err(error) if error.is(StatusCode::NOT_FOUND) => Ok(None),
             Err(error) => Err(error),
         }

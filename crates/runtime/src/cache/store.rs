@@ -126,6 +126,7 @@ impl<V: View> Contents<V> {
         self.objects.extend(new.clone().map(|new| (key.clone(), new)));
         self.undecodable.extend(bad.clone().map(|bad| (key.clone(), bad)));
         let same = match (&old, &new) {
+            (Some(old), Some(new)) if Arc::ptr_eq(old, new) => true,
             (Some(old), Some(new)) => {
                 old.id.uid == new.id.uid && old.selected == new.selected && old.view == new.view
             }
@@ -158,6 +159,13 @@ impl<V: View> Store<V> {
 
     fn decode(&self, header: &Header, json: &str) -> Entry<V> {
         Object::decode(&self.source.kind, header, json, &self.selector).map(Arc::new).map_err(Arc::from)
+    }
+
+    /// Each write of ours arrives twice, as a reply and as an event, and is decoded once.
+    fn decode_once(&self, key: &Key, header: &Header, json: &str) -> Entry<V> {
+        let held = self.contents.read().objects.get(key).cloned();
+        let same = held.filter(|held| held.version == header.version() && *held.id.uid == *header.uid());
+        same.map_or_else(|| self.decode(header, json), Ok)
     }
 
     /// Runs handlers with no lock on the contents, so that they may read any cache.
@@ -223,7 +231,8 @@ impl<V: View> Sink for Store<V> {
     }
 
     fn watched(&self, scope: &Scope, header: &Header, json: Option<&str>) {
-        let (key, entry) = (header.key(), json.map(|json| self.decode(header, json)));
+        let key = header.key();
+        let entry = json.map(|json| self.decode_once(&key, header, json));
         self.update(|contents| {
             contents.stream(scope).version = header.version();
             if contents.outdates(&key, header.version()) { None } else { contents.put(key, entry) }
@@ -232,7 +241,7 @@ impl<V: View> Sink for Store<V> {
 
     fn learned(&self, header: &Header, json: &str) {
         let (key, version) = (header.key(), header.version());
-        let entry = header.matches(&self.source.labels).then(|| self.decode(header, json));
+        let entry = header.matches(&self.source.labels).then(|| self.decode_once(&key, header, json));
         self.update(|contents| {
             let (_, stream) = contents.streams.iter().find(|(scope, _)| covers(scope, &key))?;
             let held = contents.objects.get(&key);

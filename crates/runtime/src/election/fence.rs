@@ -29,7 +29,13 @@ use crate::{ApiError, client::Client};
 
 /// A `LeaseLock` on `lock`. Use it for one call at a time.
 pub(super) fn fenced(client: &Client, lock: &Lock, identity: &str) -> LeaseLock {
-    let fence = Fence { client: client.clone(), lock: lock.clone(), identity: identity.into(), last: None };
+    let fence = Fence {
+        client: client.clone(),
+        lock: lock.clone(),
+        identity: identity.into(),
+        last: None,
+        alone: false,
+    };
     let fence = Arc::new(Mutex::new(fence));
     let service = tower::service_fn(move |request| {
         let fence = fence.clone();
@@ -48,6 +54,9 @@ struct Fence {
     lock: Lock,
     identity: String,
     last: Option<Reading>,
+    /// Nobody wrote between our last two writes. The record is then not read before a renewal, which
+    /// is conditional anyway.
+    alone: bool,
 }
 
 struct Reading {
@@ -89,10 +98,18 @@ impl Reading {
 impl Fence {
     async fn serve(&mut self, request: Request<Body>) -> Result<Response<Body>, BoxError> {
         let found = match request.method().clone() {
+            Method::GET
+                if self.alone && self.last.as_ref().is_some_and(|last| last.holder() == self.identity) =>
+            {
+                true
+            }
             Method::GET => self.read().await?,
             method => {
                 let sent: Lease = serde_json::from_slice(&request.into_body().collect_bytes().await?)?;
+                // A write that fails or is abandoned leaves it unset.
+                let alone = std::mem::take(&mut self.alone);
                 self.write(method, sent.spec.unwrap_or_default()).await?;
+                self.alone = alone;
                 true
             }
         };
@@ -110,8 +127,14 @@ impl Fence {
     }
 
     async fn read(&mut self) -> Result<bool, ApiError> {
+        self.alone = false;
         match self.client.send(self.collection().get(&self.lock.name, &GetParams::default())?).await {
-            Ok(body) => self.remember(&body).map(|()| true),
+            Ok(body) => {
+                let known = self.last.as_ref().map(|last| last.version.clone());
+                self.remember(&body)?;
+                self.alone = self.last.as_ref().is_some_and(|last| Some(&last.version) == known.as_ref());
+                Ok(true)
+            }
             // Deleting the record does not tell its holder to stop, so that holder's lease runs on.
             Err(error) if error.is(StatusCode::NOT_FOUND) => Ok(self.last.as_mut().is_some_and(|last| {
                 if !last.version.take().is_null() {

@@ -49,8 +49,9 @@ impl<C> Plan<C> {
         self.write_together([write])
     }
 
+    /// Patches of one object become one, so that none fails another's precondition.
     pub fn write_together(&mut self, writes: impl IntoIterator<Item: Into<Write>>) -> &mut Self {
-        let writes: Vec<_> = writes.into_iter().map(Into::into).collect();
+        let writes = write::coalesce(writes.into_iter().map(Into::into));
         if !writes.is_empty() {
             self.steps.push(Step::Writes(writes));
         }

@@ -1,6 +1,6 @@
 //! Writes to the API. Each is bound to the incarnation that was observed, and none replaces an object.
 
-use std::fmt;
+use std::{collections::HashMap, fmt};
 
 use kube::api::{DeleteParams, PatchParams, PostParams, Preconditions};
 use serde::Serialize;
@@ -186,10 +186,6 @@ impl Patch {
         self.body == json!({})
     }
 
-    pub fn is_conditional(&self) -> bool {
-        self.conditional
-    }
-
     /// The version that the object must still have.
     pub fn precondition(&self) -> Option<u64> {
         self.conditional.then_some(self.observed)
@@ -202,6 +198,34 @@ impl Patch {
             body["metadata"]["resourceVersion"] = json!(version.to_string());
         }
         body
+    }
+}
+
+pub(super) fn coalesce(writes: impl Iterator<Item = Write>) -> Vec<Write> {
+    let (mut all, mut places) = (Vec::new(), HashMap::new());
+    for write in writes {
+        if let Write::Patch(patch) = &write {
+            let ObjectRef { kind, key, uid } = patch.target.clone();
+            let place =
+                *places.entry((kind, key, uid, patch.observed, patch.subresource)).or_insert(all.len());
+            if let Some(Write::Patch(first)) = all.get_mut(place) {
+                first.conditional |= patch.conditional;
+                add_fields(&mut first.body, &patch.body);
+                continue;
+            }
+        }
+        all.push(write);
+    }
+    all
+}
+
+/// Unlike applying a merge patch, this keeps the nulls that remove fields.
+fn add_fields(body: &mut Value, more: &Value) {
+    match (body, more) {
+        (Value::Object(body), Value::Object(more)) => {
+            more.iter().for_each(|(key, value)| add_fields(body.entry(key).or_insert(Value::Null), value));
+        }
+        (body, more) => *body = more.clone(),
     }
 }
 
@@ -287,6 +311,22 @@ mod tests {
         );
         assert_eq!(sent(Write::delete(&secret))["preconditions"], json!({"uid": "u1"}));
         assert_eq!(sent(Write::evict(&secret))["deleteOptions"]["preconditions"], json!({"uid": "u1"}));
+    }
+
+    #[test]
+    fn patches_of_one_object_that_are_sent_together_become_one() {
+        let secret = secret();
+        let patches = [
+            Patch::new(&secret).label("kept", Some("yes")),
+            Patch::status(&secret, 1),
+            Patch::new(&secret).label("gone", None).if_unchanged(),
+        ];
+
+        let [both, status] = coalesce(patches.into_iter().map(Write::from)).try_into().unwrap();
+
+        let metadata = json!({"labels": {"kept": "yes", "gone": null}, "uid": "u1", "resourceVersion": "7"});
+        assert_eq!(sent(both), json!({"metadata": metadata}));
+        assert_eq!(status, Patch::status(&secret, 1).into());
     }
 
     #[test]

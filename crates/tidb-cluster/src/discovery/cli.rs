@@ -1,15 +1,12 @@
 //! The program: its flags and its wiring.
 
 use std::net::{IpAddr, Ipv6Addr};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
 use clap::{CommandFactory, FromArgMatches, Parser};
-use kube::config::{KubeConfigOptions, Kubeconfig};
 use tokio::signal::unix::{SignalKind, signal};
-use tracing_subscriber::EnvFilter;
-use windlass_runtime::UpstreamFlags;
+use windlass_runtime::{UpstreamFlags, connect};
 use windlass_tidb_client::{Connector, Url, parse_proxy};
 
 use super::caller::Home;
@@ -17,6 +14,7 @@ use super::dashboard::Dashboard;
 use super::listen::Listener;
 use super::service::Discovery;
 
+const PROGRAM: &str = "tidb-discovery";
 const UPSTREAM_FLAGS: UpstreamFlags = UpstreamFlags { subcommand: Some("discovery"), ..UpstreamFlags::NONE };
 
 /// Tells a TiDB cluster's new PD members whether to found the cluster or to join it
@@ -66,29 +64,7 @@ pub fn main() -> ExitCode {
         UPSTREAM_FLAGS.parse(Cli::command(), std::env::args_os()).unwrap_or_else(|error| error.exit());
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
 
-    // kube's client logs the bodies that it cannot parse, which may hold secrets.
-    let filter = format!("warn,kube_client=off,windlass={}", if cli.v < 4 { "info" } else { "debug" });
-    tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::new(filter))
-        .with_writer(std::io::stderr)
-        .with_target(false)
-        .with_ansi(false)
-        .init();
-
-    let run = || {
-        let executor = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let result = executor.block_on(cli.run());
-        // A name lookup that hangs must not hold up the exit.
-        executor.shutdown_background();
-        result
-    };
-    match run() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            tracing::error!("{error:#}");
-            ExitCode::FAILURE
-        }
-    }
+    windlass_runtime::main_without_controllers(PROGRAM, cli.v, cli.run())
 }
 
 impl Cli {
@@ -99,7 +75,7 @@ impl Cli {
         let home = Home { name: self.cluster, namespace: self.namespace };
         let connector = Connector::new(self.cluster_proxy);
         let dashboard = Dashboard::new(&home, connector.clone(), self.pd_tls.then_some(self.pd_tls_dir));
-        let discovery = Discovery::new(home, connect(self.kubeconfig.as_deref()).await?, connector);
+        let discovery = Discovery::new(home, connect(self.kubeconfig.as_deref(), PROGRAM).await?, connector);
 
         let for_dashboard =
             Listener::bind("the dashboard", (self.bind_address, self.proxy_port).into(), None).await?;
@@ -116,20 +92,4 @@ impl Cli {
             _ = interrupt.recv() => Ok(()),
         }
     }
-}
-
-async fn connect(kubeconfig: Option<&Path>) -> anyhow::Result<kube::Client> {
-    let mut config = match kubeconfig {
-        Some(path) => {
-            let context = || format!("cannot use --kubeconfig {}", path.display());
-            let file = Kubeconfig::read_from(path).with_context(context)?;
-            kube::Config::from_custom_kubeconfig(file, &KubeConfigOptions::default())
-                .await
-                .with_context(context)?
-        }
-        None => kube::Config::infer().await.context("no cluster found: pass --kubeconfig or run in a pod")?,
-    };
-    // Callers give up after three seconds and ask again.
-    config.default_retry = false;
-    Ok(config.try_into()?)
 }

@@ -183,8 +183,8 @@ fn tend(
                 .aside(ddl::resume(pass, group, course))
                 .aside(password::initialise(pass, group));
         }
-        work.aside(independent(identity::label(pass, group, &status.cluster_id)))
-            .aside(volumes::tend(pass, group, course, status));
+        let upkeep = [identity::label(pass, group, &status.cluster_id), volumes::keep_policy(pass, group)];
+        work.aside(independent(upkeep.concat())).aside(volumes::tend(pass, group, course, status));
     }
     work.aside(topology::tend_pd(pass));
 }

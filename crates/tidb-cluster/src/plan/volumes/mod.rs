@@ -79,8 +79,7 @@ pub(super) fn tend(pass: &Pass, group: &Group, course: &Course, status: &mut Tid
     let wanted = shapes(blueprint);
     // Its StatefulSet makes the pod and the claim anew.
     let stranded = group.objects.stranded.iter().filter_map(|ordinal| group.objects.pods.get(ordinal));
-    plan.aside(independent(keep_policy(pass, group)))
-        .aside(independent(stranded.map(|pod| Write::delete_if_unchanged(pod)).collect()))
+    plan.aside(independent(stranded.map(|pod| Write::delete_if_unchanged(pod)).collect()))
         .aside(reclaim(pass, group))
         .aside(independent(Vec::from_iter(recreate::forget_saved(pass, group, course).map(Into::into))))
         .aside(replace::request_next(pass, group, course, &wanted))
@@ -98,7 +97,7 @@ fn set_policy(volume: &Object<Volume>, policy: &str) -> Option<Write> {
     (*volume.spec.reclaim_policy != *policy).then(|| patch.into())
 }
 
-fn keep_policy(pass: &Pass, group: &Group) -> Vec<Write> {
+pub(super) fn keep_policy(pass: &Pass, group: &Group) -> Vec<Write> {
     let policy = pass.spec.pv_reclaim_policy.as_deref().unwrap_or("Retain");
     let is_covered =
         group.has_stores() || matches!(group.component, Component::Pd | Component::TiDb | Component::Pump);
