@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use json_patch::merge;
 use k8s_openapi::api::apps::v1::StatefulSet;
 use serde_json::{Value, json};
 use windlass_api::tidb::TidbCluster;
@@ -13,20 +14,6 @@ use windlass_tidb_children::{
 
 pub fn yaml(text: &str) -> Value {
     serde_saphyr::from_str(text).unwrap()
-}
-
-/// A JSON merge patch.
-pub fn merge(target: &mut Value, patch: &Value) {
-    let Some(fields) = patch.as_object() else { return *target = patch.clone() };
-    if !target.is_object() {
-        *target = json!({});
-    }
-    for (key, value) in fields {
-        match value {
-            Value::Null => drop(target.as_object_mut().unwrap().remove(key)),
-            _ => merge(&mut target[key], value),
-        }
-    }
 }
 
 /// A TidbCluster as JSON.

@@ -1,10 +1,11 @@
 //! First sight of children in upstream's shape: other scripts, other TOML, other names, no annotation of ours.
 
+use json_patch::merge;
 use serde_json::{Value, json};
 use windlass_tidb_children::Component::{self, *};
 use windlass_tidb_children::{LAST_APPLIED, Wanted};
 
-use crate::support::{Children, Manifest, Pass, elaborate, merge, plain, remote, yaml};
+use crate::support::{Children, Manifest, Pass, elaborate, plain, remote, yaml};
 
 const THEIR_SCRIPT: &str = "echo another author; exec /server";
 

@@ -2,6 +2,7 @@
 
 use std::{any::Any, cell::RefCell, collections::BTreeMap, sync::Arc};
 
+use json_patch::merge;
 use serde_json::{Value, json};
 use windlass_runtime::{Deletion, Object, Timestamp, View, Write};
 
@@ -111,17 +112,4 @@ impl Objects {
 
 pub fn is_terminating(object: &Value) -> bool {
     !object["metadata"]["deletionTimestamp"].is_null()
-}
-
-fn merge(target: &mut Value, patch: &Value) {
-    let Value::Object(fields) = patch else { return target.clone_from(patch) };
-    if !target.is_object() {
-        *target = json!({});
-    }
-    for (key, value) in fields {
-        match value {
-            Value::Null => _ = target.as_object_mut().unwrap().remove(key),
-            _ => merge(&mut target[key], value),
-        }
-    }
 }
