@@ -38,7 +38,7 @@ pub use pd::{Member, MemberHealth, Members, Pd, PumpNode, Replication, Store, St
 pub use pump::Pump;
 pub use sql::set_root_password;
 pub use stores::{TiFlash, TiKv};
-pub use ticdc::{Capture, CaptureStatus, TiCdc};
+pub use ticdc::{CaptureStatus, TiCdc};
 pub use tidb::TiDb;
 pub use tiproxy::{ProxyHealth, TiProxy};
 pub use tls::{Identity, InvalidIdentity};

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::server::{Server, passed, segment};
+use crate::server::{Server, segment};
 use crate::{Http, Result};
 
 pub struct Microservice(Server);
@@ -10,11 +10,6 @@ pub struct Microservice(Server);
 impl Microservice {
     pub fn new(http: &Http, url: &str) -> Self {
         Self(Server::new(http, url))
-    }
-
-    pub async fn is_healthy(&self, service: &str) -> Result<bool> {
-        // Only `tso` has a health check. Of the other, all that can be learnt is that it serves.
-        passed(self.0.get(if service == "tso" { "/tso/api/v1/health" } else { "/status" }).send().await)
     }
 
     /// Asks this member, the primary, to hand over to the member with that name. Needs v8.3.

@@ -24,14 +24,6 @@ pub struct CaptureStatus {
     pub is_owner: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-pub struct Capture {
-    pub id: String,
-    pub is_owner: bool,
-    /// `host:port`.
-    pub address: String,
-}
-
 /// One capture's share of one change feed.
 #[derive(Deserialize)]
 struct Processor {
@@ -63,10 +55,6 @@ impl TiCdc {
 
     async fn check_health(&self) -> Result<()> {
         unless(&[404], self.0.get("/api/v1/health").send().await).map(drop)
-    }
-
-    pub async fn captures(&self) -> Result<Option<Vec<Capture>>> {
-        unless(&[404], self.0.get("/api/v1/captures").json().await)
     }
 
     /// How many tables a capture replicates, over all change feeds. Unlike [`Self::drain`] it changes nothing.

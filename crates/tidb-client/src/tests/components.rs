@@ -99,12 +99,9 @@ async fn an_old_ticdc_is_told_from_a_busy_one() {
     let old = TiCdc::new(&http(), &url(&[]).await);
     let busy = TiCdc::new(&http(), &url(&[("", 503, "")]).await);
 
-    assert_eq!(
-        (old.captures().await, old.drain("a").await, old.resign().await),
-        (Ok(None), Ok(None), Ok(()))
-    );
+    assert_eq!((old.drain("a").await, old.resign().await), (Ok(None), Ok(())));
     assert_eq!((old.is_healthy().await, busy.is_healthy().await), (Ok(true), Ok(false)));
-    assert!(busy.captures().await.is_err() && busy.drain("a").await.is_err() && busy.resign().await.is_err());
+    assert!(busy.drain("a").await.is_err() && busy.resign().await.is_err());
 }
 
 #[tokio::test]
@@ -136,17 +133,9 @@ async fn a_pump_refuses_with_status_200() {
 }
 
 #[tokio::test]
-async fn each_microservice_has_its_own_health_check() {
-    let routes = [
-        ("GET /tso/api/v1/health", 500, ""),
-        ("GET /status", 200, ""),
-        (r#"POST /tso/api/v1/primary/transfer {"new_primary":"b"}"#, 200, ""),
-    ];
+async fn a_primary_is_told_its_successor_by_name() {
+    let routes = [(r#"POST /tso/api/v1/primary/transfer {"new_primary":"b"}"#, 200, "")];
     let member = Microservice::new(&http(), &url(&routes).await);
 
-    assert_eq!(
-        (member.is_healthy("tso").await, member.is_healthy("scheduling").await),
-        (Ok(false), Ok(true))
-    );
-    member.transfer_primary("tso", "b").await.unwrap();
+    assert_eq!(member.transfer_primary("tso", "b").await, Ok(()));
 }
