@@ -93,6 +93,12 @@ pub struct PdAnswers {
     pub members: Vec<MemberHealth>,
 }
 
+impl PdAnswers {
+    pub fn has_healthy_majority(&self) -> bool {
+        self.members.iter().filter(|member| member.healthy).count() > self.members.len() / 2
+    }
+}
+
 pub struct StoreAnswers {
     /// False until the first TiKV starts.
     pub bootstrapped: bool,

@@ -92,8 +92,7 @@ fn prerequisite(pass: &Pass, component: Component, all: &[(Group, Course)]) -> O
     let servers = pass.servers;
     let recovers = pass.spec.recovery_mode == Some(true);
     let pd = || {
-        let members = servers.pd.as_ref().map_or(&[][..], |pd| &pd.members);
-        let has_quorum = members.iter().filter(|member| member.healthy).count() > members.len() / 2;
+        let has_quorum = servers.pd.as_ref().is_some_and(|pd| pd.has_healthy_majority());
         (pass.spec.pd.is_some() && !has_quorum).then(|| "a healthy majority of PD".to_owned())
     };
     let store = || {

@@ -25,8 +25,7 @@ pub fn review(pass: &Pass, group: &Group, status: &mut PdStatus, plan: &mut Plan
         let member = group.regulars().find(|member| member.name == record.pod_name);
         member.is_some_and(|member| record.member_deleted || !has_recovered(member, record))
     });
-    let has_quorum = pd.members.iter().filter(|member| member.healthy).count() > pd.members.len() / 2;
-    if !has_quorum || !pass.settings.auto_failover {
+    if !pd.has_healthy_majority() || !pass.settings.auto_failover {
         return;
     }
     if let Some(record) = records.values_mut().find(|record| !record.member_deleted) {

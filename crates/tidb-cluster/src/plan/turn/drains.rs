@@ -29,6 +29,9 @@ use crate::{
 /// and a drain that starts late on one of them is still served.
 const TURNS_OF_PATIENCE: u32 = 12;
 
+/// The working members with state on each cordoned node.
+type Cordoned<'s, 'a> = BTreeMap<&'a str, Vec<(Scene<'s, 'a>, &'s Member<'a>)>>;
+
 pub struct Drains<'a> {
     /// Only what is stored counts, so that a successor serves the same node.
     node: Option<&'a str>,
@@ -59,41 +62,32 @@ pub fn note_forced(pass: &Pass, member: &Member) -> Option<Patch> {
 impl<'a> Drains<'a> {
     /// Also returns the write that admits another node, or none.
     pub fn review(pass: &Pass<'a>, groups: &[(Group<'a>, Course)]) -> (Self, Option<Patch>) {
-        let since: Option<Timestamp> =
-            pass.cluster.annotation(DRAINING_SINCE).and_then(|time| time.parse().ok());
-        let mut drains = Self { node: pass.cluster.annotation(DRAINING_NODE), is_contested: false };
-        let nodes = cordoned(pass, groups);
-        let passed_over = |members: &[(Scene, &Member)]| {
-            members
-                .iter()
-                .filter(|(_, member)| is_passed_over(pass, member))
-                .filter_map(|(_, member)| member.marked(PASSED_OVER))
-                .max()
-        };
-        let others = nodes.iter().filter(|(node, _)| Some(**node) != drains.node);
-        drains.is_contested = others.into_iter().any(|(_, members)| passed_over(members).is_none());
-        let admitted = drains.node.and_then(|node| nodes.get(node));
-        if admitted.is_some_and(|members| passed_over(members).is_none_or(|at| Some(at) < since)) {
-            return (drains, None);
-        }
-        let was_admitted = drains.node.take().is_some();
-        let ready = nodes
+        let (nodes, node) = (cordoned(pass, groups), pass.cluster.annotation(DRAINING_NODE));
+        let is_contested = nodes
             .iter()
-            .filter(|(_, members)| members.iter().all(|(scene, member)| drains.check(scene, member).is_ok()));
-        let next = ready.min_by_key(|(_, members)| passed_over(members));
-        // One that is passed over does not slip in ahead of one that only waits for its leaders to return.
-        let next = next.filter(|(_, members)| !drains.is_contested || passed_over(members).is_none());
-        let is_forgiven =
-            pass.has_passed(last_forced(pass).map(|(at, _)| at), pass.settings.drain_hold_limit);
-        let mut patch = Patch::new(pass.cluster);
-        match next {
-            Some((node, _)) => patch = pass.stamp(patch.annotate(DRAINING_NODE, node), DRAINING_SINCE),
-            None if was_admitted => patch = patch.remove_annotation(DRAINING_NODE),
-            None if nodes.is_empty() && since.is_some() => patch = patch.remove_annotation(DRAINING_SINCE),
-            None if nodes.is_empty() && is_forgiven => patch = patch.remove_annotation(DRAIN_FORCED),
-            None => {}
+            .any(|(other, members)| Some(*other) != node && passed_over_at(pass, members).is_none());
+        if node.and_then(|node| nodes.get(node)).is_some_and(|members| keeps_admission(pass, members)) {
+            return (Self { node, is_contested }, None);
         }
-        (drains, Some(patch).filter(|patch| !patch.is_empty()))
+        let drains = Self { node: None, is_contested };
+        let patch = match drains.next_node(pass, &nodes) {
+            Some(next) => {
+                Some(pass.stamp(Patch::new(pass.cluster).annotate(DRAINING_NODE, next), DRAINING_SINCE))
+            }
+            None => spent_annotation(pass, &nodes).map(|key| Patch::new(pass.cluster).remove_annotation(key)),
+        };
+        (drains, patch.filter(|patch| !patch.is_empty()))
+    }
+
+    /// Of the nodes whose members can all be spared, one that was not passed over, or else longest ago.
+    fn next_node(&self, pass: &Pass, nodes: &Cordoned<'_, 'a>) -> Option<&'a str> {
+        let (node, passed_over) = nodes
+            .iter()
+            .filter(|(_, members)| members.iter().all(|(scene, member)| self.check(scene, member).is_ok()))
+            .map(|(node, members)| (*node, passed_over_at(pass, members)))
+            .min_by_key(|(_, passed_over)| *passed_over)?;
+        // One that is passed over does not slip in ahead of one that only waits for its leaders to return.
+        (!self.is_contested || passed_over.is_none()).then_some(node)
     }
 
     /// Servers without state move to other nodes, and hold no drain up by being away.
@@ -131,11 +125,36 @@ impl<'a> Drains<'a> {
     }
 }
 
-/// The working members with state on each cordoned node.
-fn cordoned<'s, 'a>(
-    pass: &'s Pass<'a>,
-    groups: &'s [(Group<'a>, Course)],
-) -> BTreeMap<&'a str, Vec<(Scene<'s, 'a>, &'s Member<'a>)>> {
+fn admitted_at(pass: &Pass) -> Option<Timestamp> {
+    pass.cluster.annotation(DRAINING_SINCE)?.parse().ok()
+}
+
+/// When the last of a node's members that still give way was passed over.
+fn passed_over_at(pass: &Pass, members: &[(Scene, &Member)]) -> Option<Timestamp> {
+    let giving_way = members.iter().filter(|(_, member)| is_passed_over(pass, member));
+    giving_way.filter_map(|(_, member)| member.marked(PASSED_OVER)).max()
+}
+
+/// A node stays admitted until one of its members is passed over anew.
+fn keeps_admission(pass: &Pass, members: &[(Scene, &Member)]) -> bool {
+    passed_over_at(pass, members).is_none_or(|at| Some(at) < admitted_at(pass))
+}
+
+/// The next annotation to remove while no node is admitted.
+fn spent_annotation(pass: &Pass, nodes: &Cordoned) -> Option<&'static str> {
+    if pass.cluster.annotation(DRAINING_NODE).is_some() {
+        Some(DRAINING_NODE)
+    } else if !nodes.is_empty() {
+        None
+    } else if admitted_at(pass).is_some() {
+        Some(DRAINING_SINCE)
+    } else {
+        let forced_at = last_forced(pass).map(|(at, _)| at);
+        pass.has_passed(forced_at, pass.settings.drain_hold_limit).then_some(DRAIN_FORCED)
+    }
+}
+
+fn cordoned<'s, 'a>(pass: &'s Pass<'a>, groups: &'s [(Group<'a>, Course)]) -> Cordoned<'s, 'a> {
     let mut nodes = BTreeMap::<_, Vec<_>>::new();
     for (group, course) in groups {
         if course.is_abandoned || budget::is_stateless(group.component) || !budget::serves_drains(pass, group)
