@@ -150,7 +150,6 @@ impl<'a> Member<'a> {
     pub fn stateful_set(&self, config_map: Option<&str>) -> StatefulSet {
         let (names, component) = (self.names, self.component());
         let replicas = Some(self.declared.replicas);
-        let is_pump = component == Component::Pump;
         let update_strategy = match self.updates_on_delete() {
             true => StatefulSetUpdateStrategy { type_: Some("OnDelete".into()), rolling_update: None },
             false => StatefulSetUpdateStrategy {
@@ -161,16 +160,13 @@ impl<'a> Member<'a> {
                 }),
             },
         };
-        let policy =
-            given(&self.declared.common.pod_management_policy).or(given(&names.spec().pod_management_policy));
-        let is_ordered = policy.map_or(is_pump, |policy| policy == "OrderedReady");
         let spec = StatefulSetSpec {
             replicas,
             selector: LabelSelector { match_labels: Some(names.selector(component)), ..Default::default() },
             service_name: names.peer_service(component).into(),
             template: self.render(config_map),
             volume_claim_templates: unless_empty(self.claims()),
-            pod_management_policy: Some(if is_ordered { "OrderedReady" } else { "Parallel" }.into()),
+            pod_management_policy: Some(if self.is_ordered() { "OrderedReady" } else { "Parallel" }.into()),
             update_strategy: Some(update_strategy),
             ..Default::default()
         };
@@ -179,6 +175,22 @@ impl<'a> Member<'a> {
             spec: Some(spec),
             status: None,
         }
+    }
+
+    fn is_ordered(&self) -> bool {
+        let policy = given(&self.declared.common.pod_management_policy)
+            .or(given(&self.names.spec().pod_management_policy));
+        policy.map_or(self.component() == Component::Pump, |policy| policy == "OrderedReady")
+    }
+
+    /// The field that asks for another `podManagementPolicy` than the StatefulSet has, which Kubernetes cannot change.
+    pub fn unmet_policy(&self, set_is_ordered: bool) -> Option<String> {
+        let is_inherited = given(&self.declared.common.pod_management_policy).is_none()
+            && given(&self.names.spec().pod_management_policy).is_some();
+        (self.is_ordered() != set_is_ordered).then(|| match is_inherited {
+            true => "spec.podManagementPolicy".into(),
+            false => self.component().field("podManagementPolicy"),
+        })
     }
 
     fn render(&self, config_map: Option<&str>) -> PodTemplateSpec {

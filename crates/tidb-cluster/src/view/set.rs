@@ -21,6 +21,8 @@ pub struct Set {
     pub last_applied: Option<Box<str>>,
     pub replicas: u32,
     pub strategy: Strategy,
+    /// Its `podManagementPolicy` is `OrderedReady`.
+    pub ordered: bool,
     pub image: Box<str>,
     pub config_maps: Box<[Box<str>]>,
     pub pod_labels: Box<[(String, String)]>,
@@ -122,6 +124,7 @@ struct Raw {
 struct RawSpec {
     replicas: u32,
     update_strategy: StatefulSetUpdateStrategy,
+    pod_management_policy: String,
     template: RawTemplate,
     volume_claim_templates: Vec<PersistentVolumeClaim>,
 }
@@ -148,6 +151,7 @@ impl From<Raw> for Set {
             last_applied: metadata.annotations.get(LAST_APPLIED).map(Into::into),
             replicas: spec.replicas,
             strategy: spec.update_strategy.into(),
+            ordered: spec.pod_management_policy != "Parallel",
             image: spec.template.spec.image(metadata.labels.component),
             config_maps: spec.template.spec.config_maps(),
             pod_labels: spec.template.metadata.labels.into_iter().collect(),

@@ -301,3 +301,34 @@ fn after_one_node_is_forced_out_the_next_waits_as_long_again() {
     (0..8).for_each(|_| world.pass_minutes(10));
     assert_eq!(world.logged("stopped "), ["db-tikv-1", "db-tikv-2"]);
 }
+
+#[test]
+fn a_pod_that_is_stuck_terminating_on_a_dead_node_does_not_put_off_the_hold_limit() {
+    let mut world = World::running("{pd: {replicas: 1}, tikv: {replicas: 3}}");
+    // PD dies with the node, so nobody can say that the store there is down.
+    world.kill("node-0");
+    world.objects.terminate(("Pod", "db-tikv-0"), world.now);
+    world.cordon("node-2");
+    world.pass_minutes(110);
+    assert_eq!(world.released(), [""; 0]);
+
+    world.pass_minutes(80);
+    assert_eq!(world.released(), ["db-tikv-2"]);
+}
+
+#[test]
+fn a_node_that_is_admitted_again_after_it_was_passed_over_does_not_stall_the_next_drain() {
+    let mut world = World::running("{pd: {replicas: 1}, tikv: {replicas: 4}}");
+    world.cordon("node-1");
+    world.until(|world| world.released() == ["db-tikv-1"]);
+    world.drain("node-2");
+    world.until(drained("node-2"));
+    world.uncordon("node-2");
+    world.until(|world| {
+        world.objects.get(CLUSTER)["metadata"]["annotations"]["windlass.dev/draining-node"] == "node-1"
+    });
+    world.drain("node-3");
+
+    world.until(|world| world.released() == ["db-tikv-1"]);
+    world.until(drained("node-3"));
+}

@@ -204,3 +204,49 @@ fn a_domain_under_which_pd_cannot_be_reached_is_refused() {
 
     assert!(world.wait().starts_with("FailedValidation: spec.clusterDomain"), "{}", world.wait());
 }
+
+#[test]
+fn a_store_id_on_a_claim_counts_only_in_the_cluster_that_gave_it() {
+    for (cluster_id, readiness) in [("6", "Ready"), ("7", "FailedValidation")] {
+        let mut world = World::running("{pd: {replicas: 1}, tikv: {replicas: 1}}");
+        let mut peer = world.servers.store_of("db-tikv-0").clone();
+        (peer.id, peer.address) = (50, "other-tikv-0.other-tikv-peer.ns.svc:20160".into());
+        world.servers.stores.insert(peer.id, peer);
+        let labels =
+            format!("{{tidb.pingcap.com/cluster-id: '{cluster_id}', tidb.pingcap.com/store-id: '50'}}");
+        world.patch(
+            ("PersistentVolumeClaim", "tikv-db-tikv-0"),
+            &format!("{{metadata: {{labels: {labels}}}}}"),
+        );
+        world.step(Duration::from_secs(1));
+
+        assert_eq!(world.readiness(), readiness, "{}", world.wait());
+    }
+}
+
+#[test]
+fn a_pod_management_policy_that_a_set_was_not_made_with_is_reported_as_without_effect() {
+    let mut world = World::running(
+        "{pd: {replicas: 1}, tikv: {replicas: 1}, tidb: {replicas: 1, podManagementPolicy: OrderedReady}}",
+    );
+    for (edit, fields) in [
+        ("{}", None),
+        ("{tikv: {podManagementPolicy: OrderedReady}}", Some("spec.tikv.podManagementPolicy")),
+        (
+            "{podManagementPolicy: OrderedReady, tikv: {podManagementPolicy: null}}",
+            Some("spec.podManagementPolicy"),
+        ),
+        (
+            "{podManagementPolicy: null, tidb: {podManagementPolicy: null}}",
+            Some("spec.tidb.podManagementPolicy"),
+        ),
+        ("{tidb: {podManagementPolicy: OrderedReady}}", None),
+    ] {
+        world.edit(edit);
+        world.settle();
+
+        let message = world.status()["conditions"][0]["message"].as_str().unwrap();
+        assert_eq!(message.split_once(". Without effect: ").map(|(_, fields)| fields), fields, "{edit}");
+    }
+    assert!(!world.has_logged("StatefulSet ns/"));
+}

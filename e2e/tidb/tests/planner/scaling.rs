@@ -144,3 +144,18 @@ fn a_pd_that_is_about_to_join_is_not_scaled_in_behind_the_quorums_back() {
     let place = |text| world.log.iter().position(|line| line.contains(text)).unwrap();
     assert!(place("remove member 4") < place("stopped db-pd-3"));
 }
+
+#[test]
+fn microservices_stay_while_pd_fails_to_say_whether_it_uses_them() {
+    let mut world =
+        World::running("{pd: {replicas: 1, mode: ms}, pdms: [{name: tso, replicas: 2, config: {}}]}");
+    let members = |world: &World| world.objects.all("Pod").filter(|(name, _)| name.contains("-tso-")).count();
+    world.servers.fails_to_list_services = true;
+    world.edit("{pd: {mode: null}, pdms: null}");
+    world.pass_minutes(10);
+    assert_eq!(members(&world), 2);
+    assert!(world.wait().starts_with("StillInUse"), "{}", world.wait());
+
+    world.servers.fails_to_list_services = false;
+    world.until(|world| members(world) == 0);
+}

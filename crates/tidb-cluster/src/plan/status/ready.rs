@@ -43,11 +43,25 @@ pub fn report_ready(pass: &Pass, trouble: Option<&Wait>, status: &mut TidbCluste
     let (reason, message) = trouble
         .map_or(("Ready", "Every component is up to date and healthy"), |wait| (&wait.reason, &wait.message));
     let mut message = message.to_owned();
-    let unsupported = pass.wanted.map(|wanted| wanted.unsupported()).unwrap_or_default();
-    if !unsupported.is_empty() {
-        message += &format!(". Without effect: {}", unsupported.join("; "));
+    let idle = fields_without_effect(pass);
+    if !idle.is_empty() {
+        message += &format!(". Without effect: {}", idle.join("; "));
     }
     set(pass, trouble.is_none(), reason, message, status);
+}
+
+fn fields_without_effect(pass: &Pass) -> Vec<String> {
+    let Some(wanted) = pass.wanted else { return Vec::new() };
+    let mut fields = wanted.unsupported();
+    let policies = pass.observed.components.iter().filter_map(|(&component, objects)| {
+        wanted.member(component)?.unmet_policy(objects.set.as_ref()?.ordered)
+    });
+    for field in policies {
+        if !fields.contains(&field) {
+            fields.push(field);
+        }
+    }
+    fields
 }
 
 pub fn report_invalid(pass: &Pass, cause: &str, status: &mut TidbClusterStatus) {

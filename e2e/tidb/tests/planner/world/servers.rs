@@ -23,6 +23,8 @@ pub struct Servers {
     pub leaders_each: u32,
     /// Leaders ignore evictions.
     pub leaders_are_stuck: bool,
+    /// PD answers all but the question of which microservices it has.
+    pub fails_to_list_services: bool,
     pub locations: Vec<String>,
     pub ddl_paused: bool,
     /// Everything is meant to stop, as in a suspension.

@@ -5,7 +5,7 @@ use windlass_tidb_client::{MemberHealth, Replication};
 
 use super::{CLUSTER, World, servers::pod_of};
 use windlass_tidb_cluster::{
-    observe::{Answer, Objects, Observed, PdAnswers, Servers, StoreAnswers, split_ordinal},
+    observe::{Answer, Objects, Observed, PdAnswers, Servers, ServiceAnswers, StoreAnswers, split_ordinal},
     view::{Claim, Node, Pod, Volume},
 };
 
@@ -15,8 +15,11 @@ impl World {
     pub fn observe(&self) -> Observed {
         let objects = &self.objects;
         let mut observed = Observed::unborn(objects.view(CLUSTER).unwrap());
-        for (component, children) in &mut observed.components {
-            *children = self.children(&format!("db-{}", component.name()));
+        for component in Component::ALL {
+            let set = format!("db-{}", component.name());
+            if observed.components.contains_key(&component) || !objects.get(("StatefulSet", &set)).is_null() {
+                observed.components.insert(component, self.children(&set));
+            }
         }
         observed.discovery = DiscoveryObjects {
             deployment: objects.view(("Deployment", "db-discovery")),
@@ -103,6 +106,14 @@ impl World {
             leader: world.leader,
             members: members.collect(),
         });
+        servers.doubts_services = world.fails_to_list_services;
+        if self.objects.get(CLUSTER)["spec"]["pd"]["mode"] == "ms" && !world.fails_to_list_services {
+            let pods = world.running.iter().filter(|pod| pod.contains("-tso-"));
+            let members: Vec<_> = pods.map(|pod| format!("http://{pod}.db-tso-peer.ns.svc:2379")).collect();
+            servers
+                .services
+                .insert(Component::Tso, ServiceAnswers { primary: members.first().cloned(), members });
+        }
         servers.stores = Some(StoreAnswers {
             bootstrapped: !world.stores.is_empty(),
             all: world.stores.values().cloned().collect(),
