@@ -205,12 +205,14 @@ impl World {
     /// Returns whether all steps succeeded.
     fn apply(&mut self, steps: Vec<Step<windlass_tidb_cluster::Call>>) -> bool {
         steps.into_iter().all(|step| match step {
-            Step::Writes(writes) => {
-                let failures = writes
-                    .iter()
-                    .filter(|write| !(self.is_alive(write) && self.objects.write(write, self.now)));
-                failures.count() == 0
-            }
+            Step::Writes(writes) => writes.iter().all(|write| {
+                let is_sent = self.is_alive(write);
+                // Nobody else writes during a pass, and each conflict would cost a read and another pass.
+                if is_sent && !self.objects.write(write, self.now) {
+                    self.fail(&format!("the plan conflicts with itself: {write}"));
+                }
+                is_sent
+            }),
             Step::Call(call) => {
                 self.is_alive(&call) && self.servers.serve(&call).map_err(|act| self.fail(&act)) == Ok(true)
             }
