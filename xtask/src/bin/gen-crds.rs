@@ -9,7 +9,7 @@ use clap::Parser;
 use kube::CustomResourceExt;
 use windlass_api::machine_config::{MachineConfig, MachineConfigPool};
 use windlass_api::openshift_operator::MachineConfiguration;
-use windlass_api::tidb::TidbCluster;
+use windlass_api::tidb::{Backup, BackupSchedule, CompactBackup, Restore, TidbCluster};
 
 const HEADER: &str = "# Generated from crates/api by `cargo xtask gen-crds`. Do not edit.\n";
 
@@ -24,9 +24,16 @@ struct Args {
 fn main() -> Result<()> {
     let Args { folder, check } = Args::parse();
     let mut wanted = BTreeMap::new();
-    for crd in
-        [MachineConfig::crd(), MachineConfigPool::crd(), MachineConfiguration::crd(), TidbCluster::crd()]
-    {
+    for crd in [
+        MachineConfig::crd(),
+        MachineConfigPool::crd(),
+        MachineConfiguration::crd(),
+        TidbCluster::crd(),
+        Backup::crd(),
+        BackupSchedule::crd(),
+        CompactBackup::crd(),
+        Restore::crd(),
+    ] {
         let path = folder.join(format!("{}_{}.yaml", crd.spec.group, crd.spec.names.plural));
         wanted.insert(path, format!("{HEADER}{}", serde_saphyr::to_string(&crd)?));
     }

@@ -1,4 +1,4 @@
-//! `pingcap.com/v1alpha1`: TiDB clusters.
+//! `pingcap.com/v1alpha1`: TiDB clusters and their backups.
 //!
 //! In a spec, a setting that was left out is `None` or empty: the types fill in no defaults.
 //!
@@ -11,9 +11,10 @@
 //! assert_eq!(serde_json::to_string(&cluster.spec).unwrap(), r#"{"pd":{"replicas":3}}"#);
 //! ```
 
+mod backup;
 mod cluster;
 mod common;
-mod definition;
+mod kind;
 mod pd;
 mod pump;
 mod spec;
@@ -29,6 +30,7 @@ mod wire;
 #[cfg(test)]
 mod tests;
 
+pub use backup::*;
 pub use cluster::*;
 pub use common::*;
 pub use pd::*;
