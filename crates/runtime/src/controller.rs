@@ -4,7 +4,7 @@ use std::{fmt::Display, sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 
-use crate::{Key, Object, ObjectRef, Plan, View};
+use crate::{ApiError, Key, Object, ObjectRef, Plan, View};
 
 /// Reconciles one kind. Passes over one subject never overlap.
 ///
@@ -48,7 +48,7 @@ pub trait Controller: Send + Sync + 'static {
     }
 
     /// A write of the subject's plan failed, and not just because the plan was out of date.
-    fn write_failed(&self, _subject: &Key, _target: &ObjectRef) {}
+    fn write_failed(&self, _subject: &Key, _target: &ObjectRef, _cause: &ApiError) {}
 
     /// The subject is gone or out of scope: drop whatever is kept for it, such as metric series.
     fn forget(&self, _subject: &Key) {}

@@ -261,7 +261,7 @@ impl<C: Controller> Worker<C> {
         self.doubts.lock().insert(subject.key.clone(), doubts.iter().cloned().chain(targets).collect());
         let failures = self.applier.write_all(subject, writes).await;
         for failure in failures.iter().filter(|failure| !failure.is_stale()) {
-            self.controller.write_failed(&subject.key, &failure.target);
+            self.controller.write_failed(&subject.key, &failure.target, &failure.cause);
         }
         doubts.extend(failures.iter().map(|failure| failure.target.clone()));
         match doubts.is_empty() {

@@ -20,6 +20,11 @@ pub(crate) fn image(spec: &TidbClusterSpec, declared: &Declared) -> String {
     }
 }
 
+/// `None` for a component that is not in the spec.
+pub fn image_of(spec: &TidbClusterSpec, component: Component) -> Option<String> {
+    Declared::of(spec, component).map(|declared| image(spec, &declared))
+}
+
 fn default_base(component: Component) -> &'static str {
     match component {
         Component::Tso | Component::Scheduling | Component::Pd => "pingcap/pd",

@@ -37,7 +37,7 @@ pub use component::{Component, common, microservices_are_retired, replicas};
 pub use config_map::{config_map_in_use, is_config_map_of};
 pub use discovery::DiscoveryObjects;
 pub use fingerprint::{Fingerprint, NotAFingerprint};
-pub use image::version_of;
+pub use image::{image_of, version_of};
 pub use invalid::Invalid;
 pub use member::{Live, LiveSet, Member, TemplatePlan};
 pub use names::{Names, label};

@@ -34,7 +34,9 @@ mod tests;
 pub use connect::{Connector, Http, parse_proxy};
 pub use error::{Cause, Error, Result};
 pub use microservice::Microservice;
-pub use pd::{Member, MemberHealth, Members, Pd, PumpNode, Replication, Store, StoreState};
+pub use pd::{
+    LogPause, LogTask, Member, MemberHealth, Members, Pd, PumpNode, Replication, Store, StoreState,
+};
 pub use pump::Pump;
 pub use sql::set_root_password;
 pub use stores::{TiFlash, TiKv};

@@ -3,9 +3,8 @@
 use windlass_api::tidb::TidbCluster;
 use windlass_runtime::{ApiError, Key, Reader};
 use windlass_tidb_children::Names;
-use windlass_tidb_client::{Connector, Http, Identity};
-
-use crate::view::Secret;
+use windlass_tidb_client::{Connector, Http};
+use windlass_tidb_manager::reach;
 
 pub struct Access {
     pub cluster: Http,
@@ -14,8 +13,7 @@ pub struct Access {
 }
 
 impl Access {
-    /// The client Secret is read each time, so a renewed certificate is used at once and none is kept.
-    /// The inner error says what is wrong with it.
+    /// The inner error says what is wrong with the client Secret.
     pub async fn to(
         cluster: &TidbCluster,
         connector: &Connector,
@@ -27,16 +25,8 @@ impl Access {
         let is_legacy =
             cluster.spec.tiproxy.as_ref().is_some_and(|proxy| proxy.cert_layout.as_deref() != Some("v1"));
         let unverified_proxy = (is_legacy && (sql_tls || names.has_tls())).then(|| connector.unverified());
-        if !names.has_tls() {
-            return Ok(Ok(Self { cluster: connector.plain(), unverified_proxy }));
-        }
-        let name = names.client_secret();
-        let secret = reader.get::<Secret>(Key::namespaced(names.namespace(), &name)).await?;
-        let http = identity(secret.as_deref())
-            .and_then(|identity| connector.with_identity(&identity).map_err(|error| error.to_string()));
-        Ok(http
-            .map(|cluster| Self { cluster, unverified_proxy })
-            .map_err(|fault| format!("Secret {name} cannot be used: {fault}")))
+        let secret = names.has_tls().then(|| Key::namespaced(names.namespace(), &names.client_secret()));
+        Ok(reach(connector, reader, secret).await?.map(|cluster| Self { cluster, unverified_proxy }))
     }
 
     pub fn proxy_api(&self, url: &str) -> (&Http, String) {
@@ -45,10 +35,4 @@ impl Access {
             None => (&self.cluster, url.into()),
         }
     }
-}
-
-fn identity(secret: Option<&Secret>) -> Result<Identity, String> {
-    let secret = secret.ok_or("it does not exist")?;
-    let part = |key| secret.get(key).map(<[u8]>::to_vec).ok_or_else(|| format!("it has no {key}"));
-    Ok(Identity { ca: part("ca.crt")?, cert: part("tls.crt")?, key: part("tls.key")? })
 }

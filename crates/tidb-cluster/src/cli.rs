@@ -1,8 +1,9 @@
 //! The program: its flags, upstream's, and its wiring.
 
 use anyhow::ensure;
-use windlass_runtime::{Lock, LockKind, Program, Runtime, Timings, UpstreamFlags};
+use windlass_runtime::{Lock, Program, Runtime, UpstreamFlags};
 use windlass_tidb_client::{Connector, Url, parse_proxy};
+use windlass_tidb_manager::{Installation, RENAMED_FLAGS};
 
 use crate::{
     Settings,
@@ -19,10 +20,9 @@ pub struct Cli {
     #[arg(long, value_parser = parse_proxy, value_name = "URL")]
     cluster_proxy: Option<Url>,
 
-    /// With false, serve only --resourcelock-namespace, and read only the cluster-scoped kinds that are allowed below
-    #[arg(long, default_value_t = true, help_heading = "Scope")]
-    cluster_scoped: bool,
-    /// Nodes may be read. Drains and topology labels need this
+    #[command(flatten)]
+    installation: Installation,
+    /// With --cluster-scoped=false, Nodes may still be read. Drains and topology labels need this
     #[arg(long, help_heading = "Scope")]
     cluster_permission_node: bool,
     /// PersistentVolumes may be read and patched
@@ -31,26 +31,6 @@ pub struct Cli {
     /// StorageClasses may be read
     #[arg(long, help_heading = "Scope")]
     cluster_permission_sc: bool,
-
-    /// Where tidb-controller-manager keeps its lock. Nothing is written while that program holds it
-    #[arg(
-        long,
-        env = "NAMESPACE",
-        default_value = "tidb-admin",
-        value_name = "NAME",
-        help_heading = "Leader election"
-    )]
-    resourcelock_namespace: String,
-    /// The Helm release of tidb-controller-manager, which ends the name of its lock
-    #[arg(
-        long,
-        env = "HELM_RELEASE",
-        default_value = "",
-        hide_default_value = true,
-        value_name = "NAME",
-        help_heading = "Leader election"
-    )]
-    helm_release: String,
 }
 
 impl Program for Cli {
@@ -64,15 +44,7 @@ impl Program for Cli {
     const MAX_THREADS: usize = 1;
     const UPSTREAM_FLAGS: UpstreamFlags = UpstreamFlags {
         subcommand: None,
-        renamed: &[
-            ("features", "feature-gates"),
-            ("resync-duration", "poll-period"),
-            ("kube-client-qps", "kube-api-qps"),
-            ("kube-client-burst", "kube-api-burst"),
-            ("leader-lease-duration", "leader-elect-lease-duration"),
-            ("leader-renew-deadline", "leader-elect-renew-deadline"),
-            ("leader-retry-period", "leader-elect-retry-period"),
-        ],
+        renamed: RENAMED_FLAGS,
         ignored: &[
             "dm-master-failover-period",
             "dm-worker-failover-period",
@@ -82,20 +54,12 @@ impl Program for Cli {
         ignored_switches: &["test-mode"],
     };
 
-    /// Releases differ in the kind of their lock, so both are held.
     fn upstream_locks(&self) -> Vec<Lock> {
-        let dash = if self.helm_release.is_empty() { "" } else { "-" };
-        let lock = |kind| Lock {
-            kind,
-            namespace: self.resourcelock_namespace.clone(),
-            name: format!("tidb-controller-manager{dash}{}", self.helm_release),
-            timings: Timings::from_secs(15, 10, 3),
-        };
-        [LockKind::Lease, LockKind::Endpoints].map(lock).into()
+        self.installation.locks()
     }
 
     fn confined_to(&self) -> Option<String> {
-        (!self.cluster_scoped).then(|| self.resourcelock_namespace.clone())
+        self.installation.confined_to()
     }
 
     fn start(self, runtime: &Runtime) -> anyhow::Result<()> {
@@ -109,9 +73,9 @@ impl Program for Cli {
             );
         }
         let permissions = Permissions {
-            nodes: self.cluster_scoped || self.cluster_permission_node,
-            volumes: self.cluster_scoped || self.cluster_permission_pv,
-            classes: self.cluster_scoped || self.cluster_permission_sc,
+            nodes: self.installation.cluster_scoped || self.cluster_permission_node,
+            volumes: self.installation.cluster_scoped || self.cluster_permission_pv,
+            classes: self.installation.cluster_scoped || self.cluster_permission_sc,
         };
         let caches = Caches::open(runtime, &permissions)?;
         let settings =

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use windlass_runtime::{ApiError, Controller, Key, Object, ObjectRef, Reader, Timestamp, outside};
+use windlass_runtime::{ApiError, Controller, Key, Object, ObjectRef, Reader, Secret, Timestamp, outside};
 use windlass_tidb_client::Connector;
 
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
     observe::{Caches, Depth, Observed, ask_servers, read_fresh},
     plan::{self, Plan},
     rest::Resting,
-    view::{Cluster, Secret},
+    view::Cluster,
 };
 
 pub struct Operator {
@@ -96,7 +96,7 @@ impl Controller for Operator {
         outcome.inspect_err(|_| self.metrics.count_error(&call.cluster, call.component))
     }
 
-    fn write_failed(&self, cluster: &Key, target: &ObjectRef) {
+    fn write_failed(&self, cluster: &Key, target: &ObjectRef, _: &ApiError) {
         self.metrics.count_error_on(cluster, &target.key.name);
     }
 

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use clap::Parser;
-use windlass_runtime::parse_duration;
+use windlass_runtime::{parse_duration, parse_period};
 use windlass_tidb_children::Component;
 
 #[derive(Clone, Debug, Parser)]
 #[command(about = None, long_about = None)]
 pub struct Settings {
     /// How often the servers of a settled cluster are asked how they are
-    #[arg(long, default_value = "30s", value_parser = parse_period, value_name = "TIME")]
+    #[arg(long, alias = "resync-duration", default_value = "30s", value_parser = parse_period, value_name = "TIME")]
     pub poll_period: Duration,
     /// The image of each cluster's discovery service
     #[arg(long, default_value = concat!("localhost/windlass-tidb-cluster:", env!("CARGO_PKG_VERSION")), value_name = "IMAGE")]
@@ -73,13 +73,4 @@ impl Settings {
             _ => None,
         }
     }
-}
-
-fn parse_period(text: &str) -> anyhow::Result<Duration> {
-    let period = parse_duration(text)?;
-    anyhow::ensure!(
-        (Duration::from_millis(10)..=Duration::from_secs(86_400)).contains(&period),
-        "expected between 10ms and 24h"
-    );
-    Ok(period)
 }

@@ -152,6 +152,16 @@ pub fn parse_duration(text: &str) -> anyhow::Result<Duration> {
     Ok(duration.into())
 }
 
+/// A duration at which something is repeated.
+pub fn parse_period(text: &str) -> anyhow::Result<Duration> {
+    let period = parse_duration(text)?;
+    ensure!(
+        (Duration::from_millis(10)..=Duration::from_secs(86_400)).contains(&period),
+        "expected between 10ms and 24h"
+    );
+    Ok(period)
+}
+
 /// An empty entry, as charts leave behind, is no gate.
 fn parse_gate(text: &str) -> anyhow::Result<Option<(String, bool)>> {
     if text.trim().is_empty() {

@@ -88,11 +88,11 @@ impl<'a> Names<'a> {
     }
 
     /// TiDB's TLS for SQL clients, if it is on.
-    fn sql_tls(self) -> Option<&'a windlass_api::tidb::TidbTlsClient> {
+    pub fn sql_tls(self) -> Option<&'a windlass_api::tidb::TidbTlsClient> {
         self.spec().tidb.as_ref()?.tls_client.as_ref().filter(|tls| is_on(tls.enabled))
     }
 
-    fn skips_tls_to_tidb(self) -> bool {
+    pub fn skips_tls_to_tidb(self) -> bool {
         self.annotation("tidb.tidb.pingcap.com/skip-tls-when-connect-tidb").is_some()
     }
 

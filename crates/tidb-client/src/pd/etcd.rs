@@ -34,20 +34,23 @@ struct Range {
 struct Entry {
     #[serde(deserialize_with = "text")]
     key: String,
-    #[serde(default, deserialize_with = "text")]
-    value: String,
+    #[serde(default, deserialize_with = "bytes")]
+    value: Vec<u8>,
+}
+
+fn bytes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+    BASE64_STANDARD.decode(String::deserialize(deserializer)?).map_err(D::Error::custom)
 }
 
 fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
-    let bytes = BASE64_STANDARD.decode(String::deserialize(deserializer)?).map_err(D::Error::custom)?;
-    String::from_utf8(bytes).map_err(D::Error::custom)
+    String::from_utf8(bytes(deserializer)?).map_err(D::Error::custom)
 }
 
 impl Pd {
     pub async fn pumps(&self) -> Result<Vec<PumpNode>> {
         let call = self.list(PUMPS, false);
         let decode = |entry: Entry| {
-            serde_json::from_str(&entry.value)
+            serde_json::from_slice(&entry.value)
                 .map_err(|error| call.error(Cause::Unreadable(format!("{}: {error}", entry.key))))
         };
         call.json::<Range>().await?.kvs.into_iter().map(decode).collect()
@@ -71,6 +74,15 @@ impl Pd {
     pub async fn forget_tidb(&self, address: &str) -> Result<()> {
         let key = BASE64_STANDARD.encode(format!("{SQL_SERVERS}/{address}/info"));
         self.0.post("/v3/kv/deleterange").with_json(&json!({ "key": key })).send().await
+    }
+
+    pub(super) async fn value(&self, key: &str) -> Result<Option<Vec<u8>>> {
+        let call = self.0.post("/v3/kv/range").with_json(&json!({ "key": BASE64_STANDARD.encode(key) }));
+        Ok(call.json::<Range>().await?.kvs.pop().map(|entry| entry.value))
+    }
+
+    pub(super) async fn values_in(&self, folder: &str) -> Result<Vec<Vec<u8>>> {
+        Ok(self.list(folder, false).json::<Range>().await?.kvs.into_iter().map(|entry| entry.value).collect())
     }
 
     fn list(&self, folder: &str, keys_only: bool) -> Call<'_> {

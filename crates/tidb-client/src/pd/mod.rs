@@ -2,10 +2,12 @@
 
 mod etcd;
 mod evictions;
+mod log_task;
 mod members;
 mod stores;
 
 pub use etcd::PumpNode;
+pub use log_task::{LogPause, LogTask};
 pub use members::{Member, MemberHealth, Members};
 use serde::{Deserialize, Deserializer};
 use serde_json::json;

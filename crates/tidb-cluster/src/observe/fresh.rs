@@ -2,14 +2,14 @@
 //! something is deleted for, and the pods among which one may be stopped.
 
 use windlass_api::tidb::TidbCluster;
-use windlass_runtime::{ApiError, Key, Reader};
+use windlass_runtime::{ApiError, Key, Reader, Secret};
 use windlass_tidb_children::{Component, Member, Names};
 use windlass_tidb_client::Identity;
 
 use super::{Objects, Observed, Secrets, caches::by_ordinal};
 use crate::{
     keys, plan,
-    view::{Claim, Pod, Secret, WholeSet},
+    view::{Claim, Pod, WholeSet},
 };
 
 pub async fn read_fresh(reader: &Reader, observed: &mut Observed) -> Result<(), ApiError> {

@@ -11,32 +11,15 @@ mod storage;
 
 pub use budget::Budget;
 pub use cluster::Cluster;
-use k8s_openapi::{ByteString, api::core::v1 as core, apimachinery::pkg::apis::meta::v1::OwnerReference};
+use k8s_openapi::{api::core::v1 as core, apimachinery::pkg::apis::meta::v1::OwnerReference};
 pub use marks::Marks;
 pub use node::Node;
 pub use pod::Pod;
 use serde::Deserialize;
 pub use set::{ClaimShape, Set, Strategy, WholeSet};
 pub use storage::{Claim, StorageClass, Volume};
-use windlass_runtime::{Timestamp, View};
+use windlass_runtime::Timestamp;
 use windlass_tidb_children::Component;
-
-/// Read when needed, and never cached.
-#[derive(PartialEq, Deserialize)]
-pub struct Secret {
-    #[serde(default)]
-    data: std::collections::BTreeMap<String, ByteString>,
-}
-
-impl View for Secret {
-    type Of = core::Secret;
-}
-
-impl Secret {
-    pub fn get(&self, key: &str) -> Option<&[u8]> {
-        self.data.get(key).map(|value| &value.0[..])
-    }
-}
 
 /// Who a pod or claim belongs to, by its labels.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

@@ -1,0 +1,1 @@
+//! The program in the backup controller's Jobs.

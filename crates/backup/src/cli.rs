@@ -1,0 +1,73 @@
+//! The program: its flags, upstream's, and its wiring.
+
+use windlass_runtime::{Lock, Program, Runtime, UpstreamFlags};
+use windlass_tidb_client::{Connector, Url, parse_proxy};
+use windlass_tidb_manager::{Installation, RENAMED_FLAGS};
+
+use crate::{Settings, backup, caches::Caches, compaction, restore};
+
+#[derive(clap::Args)]
+pub struct Cli {
+    #[command(flatten)]
+    settings: Settings,
+    /// Reach the clusters' PD through this HTTP proxy, as when running outside Kubernetes
+    #[arg(long, value_parser = parse_proxy, value_name = "URL")]
+    cluster_proxy: Option<Url>,
+    #[command(flatten)]
+    installation: Installation,
+}
+
+impl Program for Cli {
+    const NAME: &str = crate::NAME;
+    const ABOUT: &str = "Backs up and restores TiDB clusters. Its Jobs run the subcommands backup, restore, export, import, \
+                         compact, clean and put-back-gc";
+    const CRDS: &[&str] = &[
+        include_str!("../../../charts/crds/pingcap.com_backups.yaml"),
+        include_str!("../../../charts/crds/pingcap.com_backupschedules.yaml"),
+        include_str!("../../../charts/crds/pingcap.com_compactbackups.yaml"),
+        include_str!("../../../charts/crds/pingcap.com_restores.yaml"),
+    ];
+    const CONTROLLERS: &[&str] = &[backup::NAME, restore::NAME, compaction::NAME];
+    const MAX_THREADS: usize = 1;
+    const UPSTREAM_FLAGS: UpstreamFlags = UpstreamFlags {
+        subcommand: None,
+        renamed: RENAMED_FLAGS,
+        ignored: &[
+            "dm-master-failover-period",
+            "dm-worker-failover-period",
+            "leader-resource-lock",
+            "pd-failover-period",
+            "pod-hard-recovery-period",
+            "resync-duration",
+            "tidb-backup-manager-image",
+            "tidb-discovery-image",
+            "tidb-failover-period",
+            "tiflash-failover-period",
+            "tikv-failover-period",
+        ],
+        ignored_switches: &[
+            "auto-failover",
+            "cluster-permission-node",
+            "cluster-permission-pv",
+            "cluster-permission-sc",
+            "detect-node-failure",
+            "test-mode",
+        ],
+    };
+
+    fn upstream_locks(&self) -> Vec<Lock> {
+        self.installation.locks()
+    }
+
+    fn confined_to(&self) -> Option<String> {
+        self.installation.confined_to()
+    }
+
+    fn start(self, runtime: &Runtime) -> anyhow::Result<()> {
+        let caches = Caches::open(runtime)?;
+        backup::start(runtime, &caches, &self.settings, Connector::new(self.cluster_proxy));
+        restore::start(runtime, &caches, &self.settings);
+        compaction::start(runtime, &caches, &self.settings);
+        Ok(())
+    }
+}

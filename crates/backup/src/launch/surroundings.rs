@@ -1,0 +1,202 @@
+//! What is observed of a resource's Jobs, and of the things that a new one needs.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
+};
+
+use k8s_openapi::{
+    api::{batch::v1 as batch, core::v1 as core},
+    apimachinery::pkg::api::resource::Quantity,
+};
+use parking_lot::Mutex;
+use serde::{Deserialize, de::IgnoredAny};
+use windlass_runtime::{
+    ApiError, Cache, Key, Kind, Labels, Object, ObjectRef, Queue, Reader, Timestamp, View,
+};
+
+use super::{Owner, Task, credentials, staging};
+use crate::{
+    caches::Caches,
+    view::{Cluster, Job, JobPod, JobState},
+};
+
+#[derive(Default)]
+pub struct Surroundings {
+    /// By name: all that have the name of one of its Jobs, whoever owns them.
+    pub jobs: BTreeMap<String, Arc<Object<Job>>>,
+    pub cluster: Option<Arc<Object<Cluster>>>,
+    /// Why the cluster, which exists, cannot be read.
+    pub cluster_fault: Option<String>,
+    pub supplies: Supplies,
+    pub refusal: Option<Refusal>,
+    /// Why the pod of each failed Job ended, where that can still be told.
+    pub deaths: BTreeMap<String, String>,
+}
+
+/// Read only when a Job may be about to be made.
+#[derive(Default)]
+pub struct Supplies {
+    /// The keys of each Secret that exists. No value is ever decoded.
+    pub secrets: BTreeMap<String, BTreeSet<String>>,
+    /// The size of the staging volume's claim, if there is one.
+    pub claim: Option<Quantity>,
+}
+
+/// The API server would not create a Job or its claim.
+#[derive(Clone)]
+pub struct Refusal {
+    pub target: ObjectRef,
+    pub message: String,
+    pub at: Timestamp,
+}
+
+impl Surroundings {
+    /// One without an owner is adopted by its name.
+    pub fn job(&self, owner: Owner, task: Task) -> Option<&Object<Job>> {
+        let is_its = |job: &&Object<Job>| {
+            job.owner.is_none() || job.owner.as_deref() == owner.metadata().uid.as_deref()
+        };
+        self.jobs.get(&owner.job_name(task)).map(|job| &**job).filter(is_its)
+    }
+
+    pub fn busy_job(&self, owner: Owner) -> Option<&Object<Job>> {
+        owner.tasks().into_iter().filter_map(|task| self.job(owner, task)).find(|job| job.is_busy())
+    }
+
+    /// Why a Job is over although its program has not reported an end.
+    pub fn ending(&self, owner: Owner, task: Task) -> String {
+        let name = owner.job_name(task);
+        match self.job(owner, task).map(|job| &job.state) {
+            Some(JobState::Failed { reason, .. }) => {
+                format!("Job {name} has failed: {}", self.deaths.get(&name).map_or(&**reason, String::as_str))
+            }
+            Some(_) => format!("Job {name} has ended without a report, so its result is unknown"),
+            None => format!("Job {name} was deleted while it ran"),
+        }
+    }
+}
+
+/// One controller's means of observing.
+pub struct Launcher {
+    pub caches: Caches,
+    pub reader: Reader,
+    refusals: Mutex<HashMap<Key, Refusal>>,
+}
+
+impl Launcher {
+    /// Also has `queue` woken by the Jobs of `subjects`, and by the clusters that `cluster_of` names.
+    pub fn new<V: View>(
+        caches: &Caches,
+        reader: Reader,
+        subjects: &Cache<V>,
+        cluster_of: fn(&V) -> Option<Key>,
+        queue: Queue,
+    ) -> Self {
+        let by_cluster =
+            subjects.index(move |subject| Vec::from_iter(cluster_of(subject).map(|key| key.to_string())));
+        let waker = queue.clone();
+        caches.clusters.on_change(move |cluster| {
+            by_cluster.get(&cluster.key.to_string()).iter().for_each(|subject| waker.add(subject.key()));
+        });
+        caches.jobs.on_change(move |change| {
+            change.sides().for_each(|job| {
+                queue.add(Key::namespaced(job.namespace().unwrap_or_default(), &job.subject))
+            });
+        });
+        Self { caches: caches.clone(), reader, refusals: Mutex::default() }
+    }
+
+    /// From the caches alone.
+    pub fn gather(&self, owner: Owner) -> Surroundings {
+        let key = |name: &str| Key::namespaced(owner.namespace(), name);
+        let names = owner.tasks().into_iter().map(|task| owner.job_name(task));
+        let jobs: BTreeMap<_, _> =
+            names.filter_map(|name| Some((name.clone(), self.caches.jobs.get(key(&name))?))).collect();
+        let cluster = owner.cluster().and_then(|key| self.caches.clusters.get(key));
+        let unreadable = if cluster.is_none() { self.caches.clusters.undecodable() } else { Vec::new() };
+        let cluster_fault = unreadable
+            .iter()
+            .find(|bad| Some(&bad.id.key) == owner.cluster().as_ref())
+            .map(|bad| bad.to_string());
+        let mut refusals = self.refusals.lock();
+        if refusals
+            .get(&key(owner.name()))
+            .is_some_and(|refusal| jobs.contains_key(&*refusal.target.key.name))
+        {
+            refusals.remove(&key(owner.name()));
+        }
+        let refusal = refusals.get(&key(owner.name())).cloned();
+        Surroundings { jobs, cluster, cluster_fault, refusal, ..Default::default() }
+    }
+
+    /// Adds what is read from the API server itself, unless a Job is at work and nothing can be due.
+    pub async fn complete(&self, owner: Owner<'_>, around: &mut Surroundings) -> Result<(), ApiError> {
+        if around.busy_job(owner).is_some() {
+            return Ok(());
+        }
+        let key = |name: &str| Key::namespaced(owner.namespace(), name);
+        for name in credentials::secret_names(owner, around.cluster.as_deref().map(|cluster| &cluster.view)) {
+            let secret = self.reader.get::<SecretKeys>(key(&name)).await?;
+            around
+                .supplies
+                .secrets
+                .extend(secret.map(|secret| (name, secret.view.data.into_keys().collect())));
+        }
+        if let Some(name) = staging::claim_name(owner) {
+            let claim = self.reader.get::<Claim>(key(&name)).await?;
+            around.supplies.claim =
+                claim.and_then(|claim| claim.view.spec.resources?.requests?.remove("storage"));
+        }
+        for job in around.jobs.values().filter(|job| matches!(job.state, JobState::Failed { .. })) {
+            let its = Labels::from([("controller-uid".into(), job.id.uid.to_string())]);
+            let pods = self
+                .reader
+                .watch::<JobPod>()
+                .in_namespace(owner.namespace())
+                .labels(&its.into())
+                .list()
+                .await?;
+            around.deaths.extend(
+                pods.iter().find_map(|pod| pod.cause_of_death()).map(|cause| (job.name().into(), cause)),
+            );
+        }
+        Ok(())
+    }
+
+    pub fn write_failed(&self, subject: &Key, target: &ObjectRef, cause: &ApiError) {
+        let is_launch =
+            [Kind::of::<batch::Job>(), Kind::of::<core::PersistentVolumeClaim>()].contains(&target.kind);
+        if is_launch && matches!(cause, ApiError::Status { .. }) {
+            let refusal = Refusal {
+                target: target.clone(),
+                message: format!("cannot create {target}: {cause}"),
+                at: Timestamp::now(),
+            };
+            self.refusals.lock().insert(subject.clone(), refusal);
+        }
+    }
+
+    pub fn forget(&self, subject: &Key) {
+        self.refusals.lock().remove(subject);
+    }
+}
+
+#[derive(PartialEq, Deserialize)]
+struct SecretKeys {
+    #[serde(default)]
+    data: BTreeMap<String, IgnoredAny>,
+}
+
+impl View for SecretKeys {
+    type Of = core::Secret;
+}
+
+#[derive(PartialEq, Deserialize)]
+struct Claim {
+    spec: core::PersistentVolumeClaimSpec,
+}
+
+impl View for Claim {
+    type Of = core::PersistentVolumeClaim;
+}

@@ -1,0 +1,116 @@
+//! Observes a Restore, and ties that to the runtime.
+
+use std::{collections::BTreeMap, convert::Infallible, sync::Arc};
+
+use k8s_openapi::api::{apps::v1::StatefulSet, core::v1::ConfigMap};
+use serde::Deserialize;
+use windlass_api::tidb::Restore;
+use windlass_backup_protocol::{Mode, Stages, keys};
+use windlass_runtime::{ApiError, Controller, Key, Object, ObjectRef, Plan, Runtime, Timestamp, View};
+use windlass_tidb_children::config_map_in_use;
+
+use super::{Observed, is_to_be_pruned};
+use crate::{
+    Settings,
+    caches::Caches,
+    launch::{Launcher, Owner},
+    view::{Whole, is_annotated},
+};
+
+pub fn start(runtime: &Runtime, caches: &Caches, settings: &Settings) {
+    let cluster_of =
+        |restore: &Whole<Restore>| Owner::Restore(restore).cluster().filter(|_| has_work(restore));
+    runtime.run_with(&caches.restores, |queue| Restores {
+        launcher: Launcher::new(caches, runtime.reader(), &caches.restores, cluster_of, queue),
+        settings: settings.clone(),
+    });
+}
+
+fn is_unfinished(restore: &Restore) -> bool {
+    restore.status.as_ref().and_then(Stages::outcome).is_none()
+}
+
+fn has_work(restore: &Restore) -> bool {
+    is_unfinished(restore)
+        || is_to_be_pruned(restore)
+        || is_annotated(&restore.metadata, keys::SAVED_GC_LIFE_TIME)
+}
+
+struct Restores {
+    launcher: Launcher,
+    settings: Settings,
+}
+
+impl Controller for Restores {
+    const NAME: &str = super::NAME;
+
+    type Subject = Whole<Restore>;
+    type Observed = Observed;
+    type Call = Infallible;
+    type Error = ApiError;
+
+    async fn observe(&self, restore: Arc<Object<Whole<Restore>>>) -> Result<Observed, ApiError> {
+        let owner = Owner::Restore(&restore);
+        let mut around = self.launcher.gather(owner);
+        if has_work(&restore) {
+            self.launcher.complete(owner, &mut around).await?;
+        }
+        let is_pitr = Mode::named(&restore.spec.restore_mode) == Mode::Pitr;
+        let gc_is_off =
+            match owner.cluster().filter(|_| is_pitr && is_unfinished(&restore) && around.jobs.is_empty()) {
+                Some(cluster) => self.is_gc_off(&cluster).await?,
+                None => false,
+            };
+        Ok(Observed { restore, around, gc_is_off })
+    }
+
+    fn plan(&self, observed: &Observed, now: Timestamp) -> Plan {
+        super::plan(observed, &self.settings, now)
+    }
+
+    async fn call(&self, call: &Infallible) -> Result<(), ApiError> {
+        match *call {}
+    }
+
+    fn write_failed(&self, subject: &Key, target: &ObjectRef, cause: &ApiError) {
+        self.launcher.write_failed(subject, target, cause);
+    }
+
+    fn forget(&self, subject: &Key) {
+        self.launcher.forget(subject);
+    }
+}
+
+impl Restores {
+    /// br switches GC off in the running servers. This is for one that restarts, so it looks at what that would mount.
+    async fn is_gc_off(&self, cluster: &Key) -> Result<bool, ApiError> {
+        let key = |name: &str| Key { namespace: cluster.namespace.clone(), name: name.into() };
+        let (reader, name) = (&self.launcher.reader, format!("{}-tikv", cluster.name));
+        let Some(set) = reader.get::<Whole<StatefulSet>>(key(&name)).await? else { return Ok(false) };
+        let volumes =
+            set.spec.iter().flat_map(|spec| &spec.template.spec).flat_map(|pod| pod.volumes.iter().flatten());
+        let mounted = volumes.filter_map(|volume| Some(&*volume.config_map.as_ref()?.name));
+        let Some(config) = config_map_in_use(&name, mounted) else { return Ok(false) };
+        Ok(reader.get::<TikvConfig>(key(config)).await?.is_some_and(|config| config.has_gc_off()))
+    }
+}
+
+#[derive(PartialEq, Deserialize)]
+struct TikvConfig {
+    #[serde(default)]
+    data: BTreeMap<String, String>,
+}
+
+impl View for TikvConfig {
+    type Of = ConfigMap;
+}
+
+impl TikvConfig {
+    fn has_gc_off(&self) -> bool {
+        let threshold = || {
+            let config: toml::Table = self.data.get("config-file")?.parse().ok()?;
+            config.get("gc")?.get("ratio-threshold")?.clone().try_into::<f64>().ok()
+        };
+        threshold().is_some_and(|threshold| threshold < 0.0)
+    }
+}

@@ -1,0 +1,23 @@
+//! A Secret, to be read when it is needed and never cached.
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::{ByteString, api::core::v1 as core};
+
+use crate::View;
+
+#[derive(PartialEq, serde::Deserialize)]
+pub struct Secret {
+    #[serde(default)]
+    data: BTreeMap<String, ByteString>,
+}
+
+impl View for Secret {
+    type Of = core::Secret;
+}
+
+impl Secret {
+    pub fn get(&self, key: &str) -> Option<&[u8]> {
+        self.data.get(key).map(|value| &value.0[..])
+    }
+}
