@@ -234,7 +234,7 @@ fn not_negative(field: &str, value: Option<i32>) -> Outcome {
 }
 
 fn duration(field: &str, text: &Option<String>, may_be_zero: bool) -> Outcome {
-    let Some(text) = text else { return Ok(()) };
+    let Some(text) = given(text) else { return Ok(()) };
     let duration =
         parse_duration(text).map_err(|error| Invalid::new(field, format_args!("{text:?}: {error}")))?;
     require(may_be_zero || !duration.is_zero(), field, "must be longer than zero")

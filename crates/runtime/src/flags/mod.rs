@@ -146,10 +146,18 @@ impl Flags {
 
 /// Reads a duration as Go writes one, such as `1m30s`. For use as a clap `value_parser`.
 pub fn parse_duration(text: &str) -> anyhow::Result<Duration> {
-    let duration: kube::core::Duration =
-        text.parse().context("expected a duration such as 500ms, 15s or 1h30m")?;
-    ensure!(!duration.is_negative(), "a duration cannot be negative");
-    Ok(duration.into())
+    const FORM: &str = "expected a duration such as 500ms, 15s or 1h30m";
+    /// Go's limit.
+    const LONGEST: Duration = Duration::from_nanos(i64::MAX as u64);
+    // kube takes no digits for zero, and panics on a sign in the middle and on numbers that overflow.
+    ensure!(text.contains(|c: char| c.is_ascii_digit()), FORM);
+    ensure!(!text.contains('-'), "a duration cannot be negative");
+    let is_bounded =
+        text.len() <= 64 && text.split(|c: char| !c.is_ascii_digit()).all(|digits| digits.len() <= 15);
+    ensure!(is_bounded, "it has too many digits");
+    let duration: Duration = text.parse::<kube::core::Duration>().context(FORM)?.into();
+    ensure!(duration <= LONGEST, "a duration cannot be over 292 years");
+    Ok(duration)
 }
 
 /// A duration at which something is repeated.

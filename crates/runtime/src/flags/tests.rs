@@ -94,3 +94,11 @@ fn gates_override_their_defaults() {
 
     assert_eq!(gates, BTreeMap::from([("A", false), ("B", true)]));
 }
+
+#[test]
+fn a_duration_is_never_guessed_and_never_panics() {
+    for text in ["", "+", "h", "1", "1d", "-1s", "1h-5m", "99999999999999999999h", "999999999999999h"] {
+        assert!(parse_duration(text).is_err(), "{text:?}");
+    }
+    assert_eq!(["0", "1.5h30s"].map(|text| parse_duration(text).unwrap().as_secs()), [0, 5430]);
+}
