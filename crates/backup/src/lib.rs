@@ -15,6 +15,9 @@ mod status;
 pub mod validate;
 pub mod view;
 
+#[cfg(test)]
+mod tests;
+
 pub use cli::Cli;
 pub use settings::Settings;
 

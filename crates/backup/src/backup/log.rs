@@ -141,6 +141,7 @@ fn note_death(pass: &mut Pass, command: LogCommand) {
 fn mirror(pass: &mut Pass) -> Plan {
     let (goal, mut plan) = (goal(pass.backup), Plan::new());
     let task = match &pass.observed.task {
+        _ if !may_have_task(pass.backup) => return plan,
         TaskState::Present(task) if is_ours(pass, task) => Some(task),
         // Asked for by name, so that no task is ever out of reach.
         TaskState::Present(_) if goal == Goal::Stop && !is_started(&pass.status) => return plan,

@@ -31,7 +31,7 @@ pub struct Observed {
 }
 
 /// What PD says of the log task with this Backup's name.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub enum TaskState {
     #[default]
     NotAsked,
@@ -40,7 +40,7 @@ pub enum TaskState {
     Present(LogTask),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Neighbours {
     /// Set if the namespace is being deleted.
     pub dying_namespace: Option<ObjectRef>,

@@ -35,7 +35,7 @@ pub struct Surroundings {
 }
 
 /// Read only when a Job may be about to be made.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Supplies {
     /// The keys of each Secret that exists. No value is ever decoded.
     pub secrets: BTreeMap<String, BTreeSet<String>>,
