@@ -9,7 +9,7 @@ use windlass_cluster::{Cluster, Image, wait};
 pub const MACHINE_CONFIG: [&str; 4] =
     ["machine-config-render", "machine-config-node", "machine-config-drain", "machine-config-agent"];
 
-pub const TIDB: [&str; 1] = ["tidb-cluster"];
+pub const TIDB: [&str; 2] = ["tidb-cluster", "backup"];
 
 pub const NAMESPACE: &str = "windlass";
 

@@ -5,17 +5,14 @@
 {{- end }}
 {{- end }}
 
-{{/* The controller's flags, as a YAML map. */}}
+{{/* The controller's own flags, as a YAML map. */}}
 {{- define "tidb-cluster.flags" -}}
 {{- $may := include "tidb-cluster.permissions" . | fromYaml -}}
 tidb-discovery-image: {{ include "windlass.image" . | quote }}
-cluster-scoped: {{ .Values.clusterScoped }}
 cluster-permission-node: {{ $may.nodes }}
 cluster-permission-pv: {{ $may.persistentvolumes }}
 cluster-permission-sc: {{ $may.storageclasses }}
 {{- with .Values }}
-helm-release: {{ .leaderElection.upstreamRelease | quote }}
-selector: {{ .selector | quote }}
 {{- $gates := list }}
 {{- range $gate, $on := .featureGates }}{{ $gates = append $gates (printf "%s=%t" $gate $on) }}{{ end }}
 feature-gates: {{ join "," $gates | quote }}

@@ -21,12 +21,15 @@
 {{- end }}
 {{- if not .Values.clusterScoped }}
 ---
-{{- $served := .Values.leaderElection.upstreamNamespace | default .Release.Namespace }}
-{{ include "windlass.role" (dict "root" . "namespace" $served "name" "clusters") }}
+{{ include "windlass.tidb.role" (dict "root" . "name" "clusters") }}
 {{- end }}
   - apiGroups: [pingcap.com]
     resources: [tidbclusters]
     verbs: [get, list, watch, patch]
+  # TiKV's GC is kept off during a point-in-time restore. The CRD need not be installed.
+  - apiGroups: [pingcap.com]
+    resources: [restores]
+    verbs: [list, watch]
   # Some API servers ask for this before they accept an owner reference that blocks deletion.
   - apiGroups: [pingcap.com]
     resources: [tidbclusters/finalizers]
