@@ -88,6 +88,7 @@ pub(super) struct Follower {
     pub source: Source,
     pub namespace: Option<Arc<str>>,
     pub sink: Arc<dyn Sink>,
+    pub optional: bool,
 }
 
 impl Follower {
@@ -103,7 +104,7 @@ impl Follower {
     }
 
     async fn follow(&self, round: u64) {
-        let (mut version, mut failures) = (None, 0);
+        let (mut version, mut failures, mut last_refusal) = (None, 0, None);
         loop {
             let began = Instant::now();
             let result = match &mut version {
@@ -113,10 +114,15 @@ impl Follower {
             if began.elapsed() >= LONGEST_PAUSE {
                 failures = 0;
             }
-            let Err(error) = result else { continue };
+            let Err(error) = result else {
+                last_refusal = None;
+                continue;
+            };
             let kind = self.source.kind.name();
             let delay = backoff(Duration::from_millis(100), failures, LONGEST_PAUSE);
-            if error.is(StatusCode::NOT_FOUND) {
+            if self.optional && version.is_none() {
+                self.do_without(&error, round, &mut last_refusal);
+            } else if error.is(StatusCode::NOT_FOUND) {
                 tracing::warn!(kind, "the API server does not serve this kind; install its CRD");
             } else if error.is(StatusCode::GONE) {
                 tracing::debug!(kind, "the watch fell behind; listing again");
@@ -130,6 +136,20 @@ impl Follower {
             failures += 1;
             tokio::time::sleep(delay.mul_f64(1.0 + fastrand::f64() / 4.0)).await;
         }
+    }
+
+    /// Settles a list of an optional kind that failed. That can last for ever, so each cause is logged once.
+    fn do_without(&self, error: &ApiError, round: u64, last_refusal: &mut Option<String>) {
+        let (kind, cause) = (self.source.kind.name(), error.to_string());
+        let is_news = last_refusal.as_ref() != Some(&cause);
+        if error.is(StatusCode::NOT_FOUND) {
+            self.sink.end_list(&self.namespace, 0, round);
+            is_news.then(|| tracing::info!(kind, "this kind has no CRD; going on without it"));
+        } else {
+            self.sink.fail_list(&self.namespace, round);
+            is_news.then(|| tracing::warn!(kind, %error, "cannot list this kind; going on without it"));
+        }
+        *last_refusal = Some(cause);
     }
 
     async fn relist(&self, round: u64) -> Result<u64, ApiError> {

@@ -61,6 +61,11 @@ impl<V: View> Cache<V> {
         self.store.contents.read().undecodable.values().cloned().collect()
     }
 
+    /// False while an [optional](Watch::optional) cache cannot list its kind, and so may lack objects.
+    pub fn is_complete(&self) -> bool {
+        self.store.contents.read().is_complete()
+    }
+
     /// Files each object under its `terms`.
     pub fn index(&self, terms: impl Fn(&Object<V>) -> Vec<String> + Send + Sync + 'static) -> Index<V> {
         let mut contents = self.store.contents.write();
@@ -124,6 +129,7 @@ pub struct Watch<V> {
     source: Source,
     scopes: Vec<Scope>,
     confirm: bool,
+    optional: bool,
     view: std::marker::PhantomData<V>,
 }
 
@@ -167,8 +173,14 @@ impl<V: View> Watch<V> {
         Self { confirm: true, ..self }
     }
 
+    /// For a kind that the program can do without. If it has no CRD, the cache is empty; if it cannot be listed,
+    /// the cache [says so](Cache::is_complete). Neither holds up the start, and both are tried again.
+    pub fn optional(self) -> Self {
+        Self { optional: true, ..self }
+    }
+
     pub fn start(self) -> Cache<V> {
-        let Self { reader, source, scopes, confirm, .. } = self;
+        let Self { reader, source, scopes, confirm, optional, .. } = self;
         let store = Arc::new(Store::new(source.clone(), reader.shared.selector.clone(), &scopes));
         let sink: Arc<dyn Sink> = store.clone();
         let mut open = reader.shared.open.lock();
@@ -177,7 +189,7 @@ impl<V: View> Watch<V> {
         let mut followers = JoinSet::new();
         for namespace in scopes {
             let (client, source, sink) = (reader.client.clone(), source.clone(), sink.clone());
-            followers.spawn(Follower { client, source, namespace, sink }.run());
+            followers.spawn(Follower { client, source, namespace, sink, optional }.run());
         }
         Cache { store, followers: Arc::new(followers) }
     }
@@ -229,7 +241,14 @@ impl Reader {
             if kind.is_namespaced() && !namespaces.is_empty() { namespaces.clone() } else { vec![None] };
         let labels = Selector::default();
         let source = Source { kind, metadata_only: V::METADATA_ONLY, labels, fields: None };
-        Watch { reader: self.clone(), source, scopes, confirm: false, view: std::marker::PhantomData }
+        Watch {
+            reader: self.clone(),
+            source,
+            scopes,
+            confirm: false,
+            optional: false,
+            view: std::marker::PhantomData,
+        }
     }
 
     /// Reads one object as it is now.

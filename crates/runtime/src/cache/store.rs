@@ -26,6 +26,8 @@ pub(super) trait Sink: Send + Sync {
     fn begin_list(&self, scope: &Scope);
     fn listed(&self, scope: &Scope, header: &Header, json: &str);
     fn end_list(&self, scope: &Scope, version: u64, round: u64);
+    /// Counts a list as done though it failed. What is held stays, and may be out of date.
+    fn fail_list(&self, scope: &Scope, round: u64);
     /// A watch event. A deletion has no `json`.
     fn watched(&self, scope: &Scope, header: &Header, json: Option<&str>);
     /// An object that the server returned outside the stream.
@@ -76,6 +78,8 @@ pub(super) struct Contents<V> {
 struct Stream {
     version: u64,
     round: Option<u64>,
+    /// Its last list came to an end.
+    complete: bool,
     /// Known keys that the list under way has not shown yet.
     unlisted: HashSet<Key>,
 }
@@ -106,6 +110,10 @@ impl<V> IndexTable<V> {
 }
 
 impl<V: View> Contents<V> {
+    pub fn is_complete(&self) -> bool {
+        self.streams.values().all(|stream| stream.complete)
+    }
+
     fn stream(&mut self, scope: &Scope) -> &mut Stream {
         self.streams.entry(scope.clone()).or_default()
     }
@@ -168,6 +176,11 @@ impl<V: View> Store<V> {
         same.map_or_else(|| self.decode(header, json), Ok)
     }
 
+    fn announce_round(&self) {
+        let slowest = self.contents.read().streams.values().map(|stream| stream.round).min().flatten();
+        self.progress.listed.send_modify(|listed| *listed = slowest.max(*listed));
+    }
+
     /// Runs handlers with no lock on the contents, so that they may read any cache.
     fn update<I: IntoIterator<Item = Change<V>>>(&self, edit: impl FnOnce(&mut Contents<V>) -> I) {
         let changes = edit(&mut self.contents.write());
@@ -219,15 +232,23 @@ impl<V: View> Sink for Store<V> {
 
     fn end_list(&self, scope: &Scope, version: u64, round: u64) {
         self.update(|contents| {
-            let listed = Stream { version, round: Some(round), unlisted: HashSet::new() };
+            let listed = Stream { version, round: Some(round), complete: true, unlisted: HashSet::new() };
             let mut vanished = std::mem::replace(contents.stream(scope), listed).unlisted;
             // What we learned during the list, and the list did not confirm, was deleted before it.
             vanished.extend(contents.ahead.keys().filter(|key| covers(scope, key)).cloned());
             vanished.retain(|key| !contents.outdates(key, version));
             vanished.into_iter().filter_map(|key| contents.put(key, None)).collect::<Vec<_>>()
         });
-        let slowest = self.contents.read().streams.values().map(|stream| stream.round).min().flatten();
-        self.progress.listed.send_modify(|listed| *listed = slowest.max(*listed));
+        self.announce_round();
+    }
+
+    fn fail_list(&self, scope: &Scope, round: u64) {
+        self.update(|contents| {
+            let stream = contents.stream(scope);
+            (stream.round, stream.complete) = (Some(round), false);
+            None
+        });
+        self.announce_round();
     }
 
     fn watched(&self, scope: &Scope, header: &Header, json: Option<&str>) {
