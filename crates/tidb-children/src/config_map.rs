@@ -16,7 +16,7 @@ use crate::config::{CONFIG_FILE, File, Meaning, merge};
 use crate::fingerprint::Edits;
 use crate::pod::STARTUP_SCRIPT;
 use crate::servers::Start;
-use crate::view::{self, FILES, OVERLAY, ScriptStamp};
+use crate::view::{self, FILES, OVERLAY, ScriptStamp, UNDERLAY};
 use crate::{Component, Fingerprint, Names};
 
 const SUFFIX_LENGTH: usize = 7;
@@ -148,7 +148,11 @@ impl Contents<'_> {
 
     fn data(&self, overlay: Option<&Table>) -> Labels {
         let files = self.tables(overlay).map(|(key, table)| (key.into(), table.to_string()));
-        files.chain(overlay.map(|overlay| (OVERLAY.into(), overlay.to_string()))).collect()
+        let underlay = self.files.iter().find(|file| file.key == CONFIG_FILE).map(|file| &file.table);
+        let layers = overlay.zip(underlay).map(|(over, under)| [(OVERLAY, over), (UNDERLAY, under)]);
+        files
+            .chain(layers.into_iter().flatten().map(|(key, table)| (key.into(), table.to_string())))
+            .collect()
     }
 
     fn script(&self) -> Option<(String, ScriptStamp)> {
@@ -173,7 +177,7 @@ impl Contents<'_> {
             // A restore may begin or end meanwhile.
             patch = patch.set(&["data"], self.data(overlay)).if_unchanged();
             if overlay.is_none() && live.overlay.is_some() {
-                patch = patch.set(&["data", OVERLAY], ());
+                patch = patch.set(&["data", OVERLAY], ()).set(&["data", UNDERLAY], ());
             }
             // Another component's file would count as a difference on every pass.
             let is_stray =

@@ -9,7 +9,7 @@
 //! |---|---|
 //! | `pod`, `script`, `config`, `service`, `storage` | What all components have in common |
 //! | `servers` | How each component differs |
-//! | `member`, `config_map`, `adoption` | Whether a live object has to change |
+//! | `member`, `config_map`, `adoption`, `overlay` | Whether a live object has to change |
 
 mod adoption;
 mod canonical;
@@ -22,6 +22,7 @@ mod image;
 mod invalid;
 mod member;
 mod names;
+mod overlay;
 mod pod;
 mod quantity;
 mod script;
@@ -41,6 +42,7 @@ pub use image::{image_of, version_of};
 pub use invalid::Invalid;
 pub use member::{Live, LiveSet, Member, TemplatePlan};
 pub use names::{Names, label};
+pub use overlay::{lift_overlay, switch_gc_off};
 pub use quantity::bytes_of;
 pub use wanted::Wanted;
 

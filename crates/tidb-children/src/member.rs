@@ -11,7 +11,7 @@ use windlass_runtime::{Object, Write};
 
 use crate::canonical::Digest;
 use crate::component::Declared;
-use crate::config::Config;
+use crate::config::{CONFIG_FILE, Config};
 use crate::config_map::{Contents, Situation};
 use crate::fingerprint::Edits;
 use crate::pod::{Pod, STARTUP_SCRIPT};
@@ -198,6 +198,11 @@ impl<'a> Member<'a> {
         let mut pod = Pod::new(&self.description.pod, config_map.unwrap_or(&set));
         self.description.layout.inputs.lay_out(&mut pod);
         pod.finish()
+    }
+
+    pub(crate) fn config_file(&self) -> Option<&toml::Table> {
+        let Config::Managed(files) = &self.description.config else { return None };
+        files.iter().find(|file| file.key == CONFIG_FILE).map(|file| &file.table)
     }
 
     fn contents(&self) -> Option<Contents<'_>> {

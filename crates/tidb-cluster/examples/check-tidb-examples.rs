@@ -1,10 +1,11 @@
 //! Checks Windlass against a folder of upstream's example manifests, which are not part of this repository.
 //! Each TidbCluster must plan and render, or be refused for the field listed here.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+mod manifests;
 
-use anyhow::{Context, Result, bail, ensure};
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
 use clap::Parser;
 use serde_json::Value;
 use windlass_runtime::{Object, Timestamp, Write};
@@ -28,38 +29,9 @@ struct Args {
 
 fn main() -> Result<()> {
     let Args { examples } = Args::parse();
-    let mut clusters = 0;
-    for path in yaml_files(&examples)? {
-        let name = path.strip_prefix(&examples)?.display().to_string();
-        for manifest in clusters_in(&path).with_context(|| name.clone())? {
-            println!("{name}: {}", check(&name, manifest).with_context(|| name.clone())?);
-            clusters += 1;
-        }
-    }
+    let clusters = manifests::check_each(&examples, &["TidbCluster"], check)?;
     ensure!(clusters == CLUSTERS, "found {clusters} TidbClusters and not {CLUSTERS}");
     Ok(())
-}
-
-fn yaml_files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))? {
-        let path = entry?.path();
-        if path.is_dir() {
-            files.extend(yaml_files(&path)?);
-        } else if path.extension().is_some_and(|extension| extension == "yaml") {
-            files.push(path);
-        }
-    }
-    files.sort();
-    Ok(files)
-}
-
-/// As kubectl does, which takes the last of two equal keys.
-fn clusters_in(path: &Path) -> Result<Vec<Value>> {
-    let options = serde_saphyr::options! { duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins };
-    let documents: Vec<Value> =
-        serde_saphyr::from_multiple_with_options(&fs::read_to_string(path)?, options)?;
-    Ok(documents.into_iter().filter(|document| document["kind"] == "TidbCluster").collect())
 }
 
 fn check(file: &str, mut manifest: Value) -> Result<String> {
@@ -107,6 +79,7 @@ fn without_children(manifest: &Value) -> Result<Observed> {
         nodes: Default::default(),
         volumes: Default::default(),
         rigid_classes: Default::default(),
+        restoring: None,
         secrets: Default::default(),
         servers: Default::default(),
         random: "0".repeat(64),

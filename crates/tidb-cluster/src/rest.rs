@@ -53,6 +53,7 @@ fn digest(observed: &Observed) -> u64 {
         nodes,
         volumes,
         rigid_classes,
+        restoring,
         secrets: _,
         servers: _,
         random: _,
@@ -74,7 +75,7 @@ fn digest(observed: &Observed) -> u64 {
     versions.extend(other_budgets.iter().map(|budget| budget.version));
     versions.extend(volumes.values().map(|volume| volume.version));
     let mut hasher = DefaultHasher::new();
-    (versions, rigid_classes).hash(&mut hasher);
+    (versions, rigid_classes, restoring).hash(&mut hasher);
     // A node's version moves with its heartbeats.
     nodes.iter().flatten().for_each(|(_, node)| node.view.hash(&mut hasher));
     hasher.finish()

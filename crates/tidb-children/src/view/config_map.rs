@@ -10,9 +10,12 @@ use super::{Identity, Metadata};
 use crate::canonical::Digest;
 use crate::config::{CONFIG_FILE, Meaning};
 use crate::pod::STARTUP_SCRIPT;
+use crate::{Component, label};
 
 /// Settings that a point-in-time restore lays over TiKV's file for as long as it runs.
 pub(crate) const OVERLAY: &str = "config-file-overlay";
+/// TiKV's file as it is without them.
+pub(crate) const UNDERLAY: &str = "config-file-without-overlay";
 
 pub(crate) const FILES: [&str; 4] = [CONFIG_FILE, "pump-config", "config_templ.toml", "proxy_templ.toml"];
 
@@ -23,6 +26,9 @@ pub struct ConfigMap {
     /// A file that is not TOML counts as missing.
     pub(crate) meaning: Meaning,
     pub(crate) overlay: Option<Box<Table>>,
+    pub(crate) underlay: Option<Box<str>>,
+    /// The text is kept only where an overlay may have to be laid over it.
+    pub(crate) tikv_file: Option<Box<str>>,
     pub(crate) script: Option<Digest>,
     pub(crate) stamp: Option<ScriptStamp>,
 }
@@ -60,10 +66,15 @@ impl From<Wire> for ConfigMap {
     fn from(Wire { metadata, data }: Wire) -> Self {
         let table = |key: &str| data.get(key)?.parse::<Table>().ok();
         let files: Vec<_> = FILES.into_iter().filter_map(|key| Some((key, table(key)?))).collect();
+        let text = |key: &str| data.get(key).map(|text| text.as_str().into());
+        let is_tikvs =
+            metadata.labels.get(label::COMPONENT).is_some_and(|name| name == Component::TiKv.name());
         Self {
             identity: (&metadata).into(),
             meaning: Meaning::of(files.iter().map(|(key, table)| (*key, table))),
             overlay: table(OVERLAY).map(Box::new),
+            underlay: text(UNDERLAY),
+            tikv_file: is_tikvs.then(|| text(CONFIG_FILE)).flatten(),
             script: data.get(STARTUP_SCRIPT).map(Digest::of_bytes),
             stamp: metadata
                 .annotations

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use windlass_runtime::{Labels, Patch};
 
 pub use self::config_map::ConfigMap;
-pub(crate) use self::config_map::{FILES, OVERLAY, ScriptStamp};
+pub(crate) use self::config_map::{FILES, OVERLAY, ScriptStamp, UNDERLAY};
 pub(crate) use self::discovery::LAST_APPLIED_POD;
 pub use self::discovery::{Deployment, Role, RoleBinding, ServiceAccount};
 pub(crate) use self::service::Applied;

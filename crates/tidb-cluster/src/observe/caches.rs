@@ -6,7 +6,7 @@ use windlass_runtime::{Cache, Index, Key, Object, Runtime, Selector, View};
 use windlass_tidb_children::{Component, DiscoveryObjects, Names, view as child};
 
 use super::{Objects, Observed, split_ordinal};
-use crate::view::{Budget, Claim, Cluster, Node, Pod, Set, StorageClass, Volume};
+use crate::view::{Budget, Claim, Cluster, Node, Pod, Restore, Set, StorageClass, Volume};
 
 const CHILDREN: &str = "app.kubernetes.io/managed-by=tidb-operator,app.kubernetes.io/name=tidb-cluster";
 
@@ -30,6 +30,8 @@ pub struct Caches {
     pub(super) bindings: Cache<child::RoleBinding>,
     pub(super) budgets: Cache<Budget>,
     other_budgets: Index<Budget>,
+    pub(super) restores: Cache<Restore>,
+    restores_by_target: Index<Restore>,
     pub(super) nodes: Option<Cache<Node>>,
     pub(super) volumes: Option<Cache<Volume>>,
     pub(super) classes: Option<Cache<StorageClass>>,
@@ -59,6 +61,8 @@ impl Caches {
         }
         let ours: &Selector = &CHILDREN.parse()?;
         let budgets = runtime.watch::<Budget>().start();
+        // A cache that lags would have a new leader lift the overlay that the last one has just laid.
+        let restores = runtime.watch::<Restore>().optional().confirmed_on_takeover().start();
         Ok(Self {
             clusters: runtime.watch().selected().start(),
             sets: children(runtime, ours),
@@ -78,6 +82,8 @@ impl Caches {
                 Vec::from_iter(budget.namespace().filter(|_| budget.cluster.is_none()).map(Into::into))
             }),
             budgets,
+            restores_by_target: restores.index(|restore| restore.target.iter().map(Key::to_string).collect()),
+            restores,
             nodes: may_read.nodes.then(|| runtime.watch().start()),
             volumes: may_read.volumes.then(|| runtime.watch().start()),
             classes: may_read.classes.then(|| runtime.watch().start()),
@@ -115,9 +121,16 @@ impl Caches {
                 .filter(is_rigid)
                 .cloned()
                 .collect(),
+            restoring: self.is_restoring(cluster.key()),
             components,
             ..Observed::unborn(cluster.clone())
         }
+    }
+
+    fn is_restoring(&self, cluster: &Key) -> Option<bool> {
+        let sees_all = self.restores.is_complete() && self.restores.undecodable().is_empty();
+        let is_named = self.restores_by_target.contains(&cluster.to_string());
+        (is_named || sees_all).then_some(is_named)
     }
 
     fn components(&self, cluster: &Object<Cluster>) -> BTreeMap<Component, Objects> {

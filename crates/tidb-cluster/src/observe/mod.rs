@@ -36,6 +36,8 @@ pub struct Observed {
     pub volumes: BTreeMap<Box<str>, Arc<Object<Volume>>>,
     /// The storage classes in use that are known not to expand volumes.
     pub rigid_classes: BTreeSet<String>,
+    /// An unfinished point-in-time Restore names the cluster. `None` if Restores cannot be read.
+    pub restoring: Option<bool>,
     pub secrets: Secrets,
     pub servers: Servers,
     /// Fresh random hexadecimal digits, for an ID or a password.
@@ -153,6 +155,7 @@ impl Observed {
             nodes: Some(BTreeMap::new()),
             volumes: BTreeMap::new(),
             rigid_classes: BTreeSet::new(),
+            restoring: None,
             secrets: Secrets::default(),
             servers: Servers::default(),
             random: String::new(),

@@ -46,7 +46,10 @@ impl Caches {
         waker.follow(&self.bindings, |child: &child::RoleBinding| child.instance().unwrap_or_default());
         self.follow_budgets(waker.clone());
         self.follow_nodes(waker.clone());
-        self.follow_volumes(waker);
+        self.follow_volumes(waker.clone());
+        self.restores.on_change(move |change| {
+            change.sides().flat_map(|restore| &restore.target).for_each(|cluster| waker.queue.add(cluster));
+        });
     }
 
     fn follow_budgets(&self, waker: Waker) {

@@ -15,6 +15,7 @@ mod identity;
 mod pass;
 mod password;
 mod refusals;
+mod restores;
 mod retire;
 mod roll;
 mod roster;
@@ -75,6 +76,8 @@ pub fn plan(observed: &Observed, settings: &Settings, now: Timestamp) -> Plan {
             work.reject("FailedValidation", cause).wait(Wait::new("FailedValidation", cause));
         }
     }
+    let gc = restores::hold_gc(pass, &work);
+    work.aside(gc);
 
     let is_busy = work.writes().next().is_some() || work.calls().next().is_some();
     plan.write_together(status::patch(pass, &status)).aside(work);

@@ -6,6 +6,7 @@ mod cluster;
 mod marks;
 mod node;
 mod pod;
+mod restore;
 mod set;
 mod storage;
 
@@ -15,6 +16,7 @@ use k8s_openapi::{api::core::v1 as core, apimachinery::pkg::apis::meta::v1::Owne
 pub use marks::Marks;
 pub use node::Node;
 pub use pod::Pod;
+pub use restore::Restore;
 use serde::Deserialize;
 pub use set::{ClaimShape, Set, Strategy, WholeSet};
 pub use storage::{Claim, StorageClass, Volume};

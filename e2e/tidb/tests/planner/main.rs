@@ -9,6 +9,7 @@ mod chaos;
 mod drains;
 mod failover;
 mod reporting;
+mod restores;
 mod scaling;
 mod upgrades;
 mod volumes;

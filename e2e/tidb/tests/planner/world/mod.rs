@@ -31,6 +31,7 @@ pub struct World {
     pub dead: BTreeSet<String>,
     /// The controller is killed after this many more writes and calls, and another takes its place.
     pub killed_after: Option<usize>,
+    pub sees_restores: bool,
     /// Each write, call and Event, and what became of pods.
     pub log: Vec<String>,
     pub waiting: Option<windlass_runtime::Wait>,
@@ -60,6 +61,7 @@ impl World {
             shifts_tikv: false,
             dead: BTreeSet::new(),
             killed_after: None,
+            sees_restores: true,
             log: Vec::new(),
             waiting: None,
         };

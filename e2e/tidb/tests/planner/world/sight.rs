@@ -6,7 +6,7 @@ use windlass_tidb_client::{MemberHealth, Replication};
 use super::{CLUSTER, World, servers::pod_of};
 use windlass_tidb_cluster::{
     observe::{Answer, Objects, Observed, PdAnswers, Servers, ServiceAnswers, StoreAnswers, split_ordinal},
-    view::{Claim, Node, Pod, Volume},
+    view::{Claim, Node, Pod, Restore, Volume},
 };
 
 const CLAIM: &str = "PersistentVolumeClaim";
@@ -37,6 +37,9 @@ impl World {
             .collect();
         observed.other_budgets = self.views("PodDisruptionBudget", "users");
         observed.rigid_classes = ["rigid".into()].into();
+        let is_ours = |restore: &Restore| restore.target.as_ref() == Some(observed.cluster.key());
+        let restoring = self.views::<Restore>("Restore", "").iter().any(|restore| is_ours(restore));
+        observed.restoring = self.sees_restores.then_some(restoring);
         observed.secrets.has_password = !objects.get(("Secret", "db-init")).is_null();
         observed.servers = self.answers();
         observed.random = "0123456789abcdef".repeat(4);
