@@ -47,15 +47,7 @@ impl Pd {
     /// Older releases leave the record empty, and tell of an error only under a key of its own.
     async fn cause_of_pause(&self, name: &str, record: &[u8]) -> Result<LogPause> {
         let error = match serde_json::from_slice::<PauseRecord>(record) {
-            Ok(record) if record.severity == "MANUAL" => None,
-            Ok(record) => {
-                let payload = BASE64_STANDARD.decode(record.payload).unwrap_or_default();
-                Some(if record.payload_type.starts_with("text/plain") {
-                    excerpt(&payload)
-                } else {
-                    describe(&payload)
-                })
-            }
+            Ok(record) => record.error(),
             Err(_) => self
                 .values_in(&format!("{TASKS}/last-error/{name}"))
                 .await?
@@ -76,8 +68,17 @@ struct PauseRecord {
     severity: String,
     #[serde(default)]
     payload_type: String,
-    #[serde(default)]
-    payload: String,
+    /// br writes null if it has nothing to say.
+    payload: Option<String>,
+}
+
+impl PauseRecord {
+    /// br's word for a pause that was asked for has changed between releases. The one for an error has not.
+    fn error(self) -> Option<String> {
+        let payload = BASE64_STANDARD.decode(self.payload.unwrap_or_default()).unwrap_or_default();
+        let tell = if self.payload_type.starts_with("text/plain") { excerpt } else { describe };
+        (self.severity == "ERROR").then(|| tell(&payload))
+    }
 }
 
 /// The stored message also holds credentials, which are not decoded.

@@ -3,6 +3,7 @@
 mod components;
 mod connections;
 mod grpc;
+mod log_task;
 mod pd;
 mod sql;
 mod tls;
