@@ -1,28 +1,45 @@
-//! Checks that every field in a TidbCluster CRD survives decoding into [`TidbCluster`] and encoding again.
+//! Checks that every field of upstream's CRDs survives decoding into our types and encoding again.
 //!
-//! It takes the path of the CRD, makes an object that sets all of its fields, and lists those that come back changed or not at all.
+//! It takes the folder of the CRDs, makes an object of each kind that sets all of its fields, and lists those that come back
+//! changed or not at all.
+
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use kube::Resource;
+use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use windlass_api::tidb::TidbCluster;
+use windlass_api::tidb::{Backup, BackupSchedule, CompactBackup, Restore, TidbCluster};
 
 /// Kubernetes dropped this field of ephemeral volumes in 1.29, and it never had an effect.
 const GONE_FROM_KUBERNETES: &str = ".volumeClaimTemplate.spec.resources.claims";
 
 fn main() -> Result<()> {
-    let path = std::env::args().nth(1).context("pass the path of a TidbCluster CRD")?;
-    let text = std::fs::read_to_string(&path).with_context(|| format!("cannot read {path}"))?;
-    let crd: Value = serde_saphyr::from_str(&text).with_context(|| format!("cannot parse {path}"))?;
+    let crds: PathBuf = std::env::args_os().nth(1).context("pass the folder of upstream's CRDs")?.into();
+    check::<TidbCluster>(&crds)?;
+    check::<Backup>(&crds)?;
+    check::<Restore>(&crds)?;
+    check::<BackupSchedule>(&crds)?;
+    check::<CompactBackup>(&crds)
+}
+
+fn check<K: Resource<DynamicType = ()> + Serialize + DeserializeOwned>(crds: &Path) -> Result<()> {
+    let (kind, path) = (K::kind(&()), crds.join(format!("{}_{}.yaml", K::group(&()), K::plural(&()))));
+    let text = std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    let crd: Value =
+        serde_saphyr::from_str(&text).with_context(|| format!("cannot parse {}", path.display()))?;
     let schema = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"];
     let sent = json!({ "spec": filled(&schema["spec"])?, "status": filled(&schema["status"])? });
 
-    let returned = serde_json::to_value(serde_json::from_value::<TidbCluster>(sent.clone())?)?;
+    let decoded: K =
+        serde_json::from_value(sent.clone()).with_context(|| format!("cannot decode a {kind}"))?;
+    let returned = serde_json::to_value(decoded)?;
 
     let mut lost = Vec::new();
     let count = compare("", &sent, &returned, &mut lost);
     lost.retain(|path| !path.contains(GONE_FROM_KUBERNETES));
-    ensure!(lost.is_empty(), "these fields do not survive:\n{}", lost.join("\n"));
-    println!("checked {count} fields");
+    ensure!(lost.is_empty(), "these fields of {kind} do not survive:\n{}", lost.join("\n"));
+    println!("{kind}: checked {count} fields");
     Ok(())
 }
 
@@ -36,6 +53,7 @@ fn filled(schema: &Value) -> Result<Value> {
         Some("string") if schema["format"] == "date-time" => json!("2001-02-03T04:05:06Z"),
         Some("string") => json!("text"),
         Some("integer") => json!(2),
+        Some("number") => json!(2.5),
         Some("boolean") => json!(true),
         Some("array") => json!([filled(&schema["items"])?]),
         Some("object") if schema["additionalProperties"].is_object() => {
