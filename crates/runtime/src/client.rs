@@ -9,6 +9,7 @@ use anyhow::Context;
 use bytes::Bytes;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use http::{Response, StatusCode, header};
+use jiff::{Timestamp, fmt::rfc2822};
 use kube::{
     client::Body,
     config::{KubeConfigOptions, Kubeconfig},
@@ -145,6 +146,22 @@ impl Client {
 
     /// Sends once and returns the answer's body as it arrives.
     pub async fn open(&self, request: Request) -> Result<Body, ApiError> {
+        Ok(self.exchange(request).await?.into_body())
+    }
+
+    /// From the `Date` header of an answer that everyone may ask for.
+    pub async fn server_time(&self) -> Result<Timestamp, ApiError> {
+        let request = http::Request::get("/version")
+            .body(Vec::new())
+            .map_err(kube::core::request::Error::BuildRequest)?;
+        let answer = tokio::time::timeout(TIMEOUT, self.exchange(request)).await;
+        let answer = answer.map_err(|_| ApiError::NoAnswer("timed out".into()))??;
+        let date = answer.headers().get(header::DATE).map_or(&[][..], |date| date.as_bytes());
+        let time = rfc2822::DateTimeParser::new().parse_timestamp(date);
+        time.map_err(|error| ApiError::NoAnswer(format!("its Date header is unusable: {error}")))
+    }
+
+    async fn exchange(&self, request: Request) -> Result<Response<Body>, ApiError> {
         let (method, started) = (request.method().clone(), Instant::now());
         let span = tracing::info_span!(
             target: crate::telemetry::REQUEST_SPANS,
@@ -164,7 +181,7 @@ impl Client {
             span.record("otel.status_code", "error");
             return Err(refusal(response?).await);
         }
-        Ok(response?.into_body())
+        Ok(response?)
     }
 }
 

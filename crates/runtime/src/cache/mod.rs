@@ -258,6 +258,11 @@ impl Reader {
         Ok(Some(Object::decode(&kind, &Header::read(&json)?, &json, &self.shared.selector)?))
     }
 
+    /// The API server's clock, in whole seconds: a second witness for what cannot be undone.
+    pub async fn server_time(&self) -> Result<jiff::Timestamp, ApiError> {
+        self.client.server_time().await
+    }
+
     pub(crate) async fn fetch(
         &self,
         kind: &Kind,
