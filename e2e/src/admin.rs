@@ -19,20 +19,26 @@ const PATIENCE: Duration = Duration::from_secs(90);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
+    Backup,
+    BackupSchedule,
     Budget,
     Claim,
+    CompactBackup,
     ConfigMap,
     Crd,
     DaemonSet,
     Deployment,
     Endpoints,
     Event,
+    Job,
     Lease,
     MachineConfig,
     Namespace,
     Node,
     Pod,
     Pool,
+    Quota,
+    Restore,
     Role,
     RoleBinding,
     Secret,
@@ -48,20 +54,26 @@ impl Kind {
     fn resource(self) -> ApiResource {
         const MACHINES: &str = "machineconfiguration.openshift.io";
         let (group, kind) = match self {
+            Self::Backup => ("pingcap.com", "Backup"),
+            Self::BackupSchedule => ("pingcap.com", "BackupSchedule"),
             Self::Budget => ("policy", "PodDisruptionBudget"),
             Self::Claim => ("", "PersistentVolumeClaim"),
+            Self::CompactBackup => ("pingcap.com", "CompactBackup"),
             Self::ConfigMap => ("", "ConfigMap"),
             Self::Crd => ("apiextensions.k8s.io", "CustomResourceDefinition"),
             Self::DaemonSet => ("apps", "DaemonSet"),
             Self::Deployment => ("apps", "Deployment"),
             Self::Endpoints => ("", "Endpoints"),
             Self::Event => ("", "Event"),
+            Self::Job => ("batch", "Job"),
             Self::Lease => ("coordination.k8s.io", "Lease"),
             Self::MachineConfig => (MACHINES, "MachineConfig"),
             Self::Namespace => ("", "Namespace"),
             Self::Node => ("", "Node"),
             Self::Pod => ("", "Pod"),
             Self::Pool => (MACHINES, "MachineConfigPool"),
+            Self::Quota => ("", "ResourceQuota"),
+            Self::Restore => ("pingcap.com", "Restore"),
             Self::Role => ("rbac.authorization.k8s.io", "Role"),
             Self::RoleBinding => ("rbac.authorization.k8s.io", "RoleBinding"),
             Self::Secret => ("", "Secret"),
@@ -72,7 +84,7 @@ impl Kind {
             Self::TidbCluster => ("pingcap.com", "TidbCluster"),
             Self::Volume => ("", "PersistentVolume"),
         };
-        let version = if self == Self::TidbCluster { "v1alpha1" } else { "v1" };
+        let version = if group == "pingcap.com" { "v1alpha1" } else { "v1" };
         ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, kind))
     }
 

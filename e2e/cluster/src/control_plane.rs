@@ -38,8 +38,9 @@ impl ControlPlane {
         Ok(Self { controller_manager: None, server, _folder: folder })
     }
 
-    /// Starts one with the real kube-controller-manager, for StatefulSets, disruption budgets, garbage
-    /// collection and the protection of volumes in use. There is still no scheduler and no kubelet.
+    /// Starts one with the real kube-controller-manager, for StatefulSets, Jobs, disruption budgets, quotas,
+    /// deleting namespaces, garbage collection and the protection of volumes in use. There is still no scheduler
+    /// and no kubelet.
     pub fn for_workloads() -> Result<Self> {
         // Nothing here would lift the taint that a new node gets.
         let mut plane = Self::start_with(&["--disable-admission-plugins=TaintNodesByCondition"])?;
@@ -95,7 +96,7 @@ fn logs(folder: &Path) -> String {
 }
 
 /// Starts a program with its log in `folder`, and a record there by which [`remove`] finds it.
-fn launch(name: &str, command: &mut Command, folder: &Path) -> Result<Daemon> {
+pub(crate) fn launch(name: &str, command: &mut Command, folder: &Path) -> Result<Daemon> {
     let daemon = Daemon::start(command, &folder.join(format!("{name}.log")))?;
     if let Some(process) = Process::find(daemon.0.id()) {
         process.record(&folder.join(format!("{name}.pid")))?;
@@ -105,7 +106,7 @@ fn launch(name: &str, command: &mut Command, folder: &Path) -> Result<Daemon> {
 
 /// Stops the programs recorded in `folder` and deletes it.
 fn remove(folder: &Path) -> Result<()> {
-    for record in ["kube-controller-manager.pid", "kube-apiserver.pid", "etcd.pid"] {
+    for record in ["kube-controller-manager.pid", "kube-apiserver.pid", "etcd.pid", "minio.pid"] {
         Process::recorded(&folder.join(record)).map_or(Ok(()), Process::kill)?;
     }
     if folder.exists() {
@@ -114,12 +115,12 @@ fn remove(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The folder of one [`ControlPlane`], named after the process that owns it.
-struct Scratch(PathBuf);
+/// The folder of one [`ControlPlane`] or S3 server, named after the process that owns it.
+pub(crate) struct Scratch(pub PathBuf);
 
 impl Scratch {
     /// Also clears away what killed owners left.
-    fn create() -> Result<Self> {
+    pub fn create() -> Result<Self> {
         let all = cache()?.join("scratch");
         DirBuilder::new().recursive(true).mode(0o700).create(&all)?;
         for entry in fs::read_dir(&all)?.flatten() {
@@ -243,7 +244,7 @@ const APISERVER_FLAGS: [&str; 10] = [
 ];
 
 const CONTROLLER_MANAGER_FLAGS: [&str; 5] = [
-    "--controllers=statefulset,disruption,garbagecollector,pvc-protection,pv-protection",
+    "--controllers=statefulset,job,disruption,resourcequota,namespace,garbagecollector,pvc-protection,pv-protection",
     "--leader-elect=false",
     "--secure-port=0",
     "--kube-api-qps=1000",

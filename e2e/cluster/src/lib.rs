@@ -9,6 +9,7 @@ mod image;
 mod kind;
 pub mod lab;
 mod node;
+mod object_storage;
 pub mod process;
 mod programs;
 pub mod wait;
@@ -17,6 +18,7 @@ pub use cluster::Cluster;
 pub use control_plane::ControlPlane;
 pub use image::{Image, Layer};
 pub use node::Node;
+pub use object_storage::ObjectStorage;
 pub use programs::Programs;
 
 /// A cluster's name becomes part of paths, cgroups and container names.

@@ -11,6 +11,7 @@ use crate::process::{Run, which};
 
 const CONDA_PACKAGES: [&str; 5] =
     ["kubernetes=1.34.3", "etcd=3.4.16", "coredns=1.8.4", "kubernetes-helm=4.2.0", "openssl=3"];
+const MINIO: &str = "minio-server=2025.01.20.14.49.07";
 
 /// `$WINDLASS_CACHE`, or else `~/.cache/windlass`.
 pub(crate) fn cache() -> Result<PathBuf> {
@@ -55,10 +56,19 @@ pub struct Programs {
 impl Programs {
     /// Fetches the programs, unless the cache has them.
     pub fn fetch() -> Result<Self> {
-        let prefix = cached("programs", &CONDA_PACKAGES, |prefix| {
+        Self::fetch_into("programs", &CONDA_PACKAGES)
+    }
+
+    /// Apart from the rest, since only the tests of backups need it.
+    pub(crate) fn fetch_minio() -> Result<Self> {
+        Self::fetch_into("minio", &[MINIO])
+    }
+
+    fn fetch_into(folder: &str, packages: &[&str]) -> Result<Self> {
+        let prefix = cached(folder, packages, |prefix| {
             let micromamba = which("micromamba")
                 .context("this machine lacks micromamba, which fetches Kubernetes and Helm")?;
-            eprintln!("Fetching {} into {}", CONDA_PACKAGES.join(" "), prefix.display());
+            eprintln!("Fetching {} into {}", packages.join(" "), prefix.display());
             let downloads = tempfile::tempdir_in(cache()?)?;
             Command::new(micromamba)
                 .args([
@@ -70,7 +80,7 @@ impl Programs {
                     "--prefix",
                 ])
                 .arg(prefix)
-                .args(CONDA_PACKAGES)
+                .args(packages)
                 .env("MAMBA_ROOT_PREFIX", downloads.path())
                 .read()
                 .map(drop)

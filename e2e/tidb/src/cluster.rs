@@ -33,6 +33,8 @@ pub struct Cluster {
     pub(crate) servers: BTreeMap<String, Server>,
     /// The pod that leads each microservice.
     pub(crate) primaries: BTreeMap<Kind, String>,
+    /// What clients have put in PD's etcd.
+    pub(crate) keys: BTreeMap<Vec<u8>, Vec<u8>>,
     pub(crate) ddl_paused: bool,
     pub(crate) record: Vec<UnsafeAct>,
     excused: BTreeSet<String>,
@@ -51,6 +53,7 @@ impl Cluster {
             captures: Captures::default(),
             servers: BTreeMap::new(),
             primaries: BTreeMap::new(),
+            keys: BTreeMap::new(),
             ddl_paused: false,
             record: Vec::new(),
             excused: BTreeSet::new(),

@@ -1,4 +1,4 @@
-//! The JSON gateway of the etcd inside PD, for the keys that TiDB and Pump keep there.
+//! The JSON gateway of the etcd inside PD, for the keys that TiDB, Pump and br keep there.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -13,6 +13,9 @@ use crate::{Cluster, Kind};
 #[derive(Deserialize)]
 struct Range {
     key: String,
+    /// Only in a put.
+    #[serde(default)]
+    value: String,
     #[serde(default)]
     range_end: String,
     #[serde(default)]
@@ -21,7 +24,8 @@ struct Range {
 
 impl Cluster {
     pub(super) fn answer_etcd(&mut self, pod: &str, call: &Call) -> Answer {
-        let ("POST", ["v3", "kv", verb @ ("range" | "deleterange")]) = (call.method, call.path) else {
+        let ("POST", ["v3", "kv", verb @ ("range" | "deleterange" | "put")]) = (call.method, call.path)
+        else {
             return Err(Reply::no_route());
         };
         let removed = self.members.on_disk(&self.servers[pod].launch.disk).is_none();
@@ -34,15 +38,25 @@ impl Cluster {
         let (start, end) = (decode(&range.key)?, decode(&range.range_end)?);
         let in_range = |key: &[u8]| key == start || (*start <= *key && *key < *end);
 
+        if *verb == "put" {
+            self.keys.insert(start, decode(&range.value)?);
+            return Ok(Reply::json(200, json!({"header": {"revision": "1"}})));
+        }
+
         let mut found = Vec::new();
+        let mut note = |key: &[u8], value: &[u8]| {
+            let mut pair = json!({"key": BASE64_STANDARD.encode(key)});
+            if !range.keys_only && !value.is_empty() {
+                pair["value"] = BASE64_STANDARD.encode(value).into();
+            }
+            found.push(pair);
+        };
+        self.keys.iter().filter(|(key, _)| in_range(key)).for_each(|(key, value)| note(key, value));
+        self.keys.retain(|key, _| *verb == "range" || !in_range(key));
         for server in self.servers.values_mut().filter(|server| server.listed) {
             for (key, value) in entries(server).into_iter().filter(|(key, _)| in_range(key.as_bytes())) {
                 server.listed &= *verb == "range";
-                let mut pair = json!({"key": BASE64_STANDARD.encode(key)});
-                if !range.keys_only {
-                    pair["value"] = BASE64_STANDARD.encode(value.to_string()).into();
-                }
-                found.push(pair);
+                note(key.as_bytes(), value.to_string().as_bytes());
             }
         }
         // The gateway writes 64-bit numbers as strings, and leaves out what is zero or empty.
