@@ -133,6 +133,11 @@ fn transfer(
             format!("spec.storageSize: {size:?} is no size such as 10Gi"),
         );
     };
+    let is_narrow = ["db", "table"].contains(&&*transfer.backup_type);
+    require(
+        !is_narrow || transfer.table_filter.is_empty(),
+        "spec.tableFilter: br takes it only with the type full",
+    )?;
     scope(br, &transfer.backup_type)
 }
 

@@ -4,7 +4,8 @@ use std::{convert::Infallible, sync::Arc};
 
 use k8s_openapi::api::core::v1::Namespace;
 use serde::Deserialize;
-use windlass_backup_protocol::{Mode, Place, Stages};
+use windlass_api::tidb::{CompactBackup, Restore};
+use windlass_backup_protocol::{CleanPolicy, Mode, Place, Stages};
 use windlass_runtime::{
     ApiError, Controller, Index, Key, Object, ObjectRef, Plan, Runtime, Timestamp, View, outside,
     prometheus_client::metrics::counter::Counter,
@@ -16,18 +17,24 @@ use crate::{
     Settings,
     caches::Caches,
     compaction,
-    launch::{Launcher, Owner, Surroundings},
-    view::BackupView,
+    launch::{Launcher, Owner, Surroundings, Task},
+    view::{BackupView, Whole},
 };
 
 pub fn start(runtime: &Runtime, caches: &Caches, settings: &Settings, connector: Connector) {
     let cluster_of = |backup: &BackupView| Owner::Backup(backup.whole.as_ref()?).cluster();
-    let ancestors = |backup: &Object<BackupView>| {
-        backup.place.iter().flat_map(Place::ancestors).map(|place| place.to_string()).collect()
-    };
     runtime.run_with(&caches.backups, |queue| Backups {
         launcher: Launcher::new(caches, runtime.reader(), &caches.backups, cluster_of, queue),
-        within: caches.backups.index(ancestors),
+        within: caches.backups.index(|backup| terms(backup.place.clone())),
+        leaving: caches.backups.index(|backup| {
+            backup.place.iter().filter(|_| backup.terminating).map(Place::to_string).collect()
+        }),
+        restoring: caches.restores.index(|it| {
+            places_used(Owner::Restore(it), it.status.as_ref().and_then(Stages::outcome).is_some())
+        }),
+        compacting: caches
+            .compactions
+            .index(|it| places_used(Owner::Compaction(it), compaction::is_over(it))),
         left_behind: runtime
             .metric("windlass_backup_left_behind", "Data and log tasks that a namespace's deletion left"),
         settings: settings.clone(),
@@ -39,6 +46,10 @@ struct Backups {
     launcher: Launcher,
     /// Finds the Backups in or under a place.
     within: Index<BackupView>,
+    /// Finds those in exactly a place that are being deleted.
+    leaving: Index<BackupView>,
+    restoring: Index<Whole<Restore>>,
+    compacting: Index<Whole<CompactBackup>>,
     left_behind: Counter,
     settings: Settings,
     connector: Connector,
@@ -64,8 +75,6 @@ impl Controller for Backups {
                 && backup.status.as_ref().is_some_and(|status| log::next_command(backup, status).is_none());
             if view.terminating || !is_steady {
                 self.launcher.complete(owner, &mut around).await?;
-            }
-            if view.terminating && view.is_protected() {
                 neighbours = self.neighbours(&view).await?;
             }
         }
@@ -113,42 +122,66 @@ impl Backups {
     }
 
     async fn neighbours(&self, backup: &Object<BackupView>) -> Result<Neighbours, ApiError> {
-        let namespace =
-            self.launcher.reader.get::<NamespaceState>(backup.namespace().unwrap_or_default()).await?;
-        let dying_namespace = namespace
-            .filter(|namespace| namespace.metadata.deletion_timestamp.is_some())
-            .map(|namespace| namespace.id);
-        let Some(place) = &backup.place else {
-            return Ok(Neighbours { dying_namespace, ..Default::default() });
-        };
+        let mut neighbours = Neighbours::default();
+        if backup.terminating && backup.is_protected() {
+            let namespace =
+                self.launcher.reader.get::<NamespaceState>(backup.namespace().unwrap_or_default()).await?;
+            neighbours.dying_namespace =
+                namespace.filter(|it| it.metadata.deletion_timestamp.is_some()).map(|it| it.id);
+        }
+        let Some(place) = &backup.place else { return Ok(neighbours) };
+        if backup.terminating {
+            neighbours.sharer = self.sharer(backup, place);
+        } else {
+            neighbours.cleaner = self.cleaner(place);
+        }
+        if backup.terminating || backup.mode == Mode::Log {
+            neighbours.reader = self.reader(place);
+        }
+        Ok(neighbours)
+    }
 
-        let keeps_data = |other: &&Arc<Object<BackupView>>| {
-            !(other.terminating && other.outcome.is_some() && other.discards_data())
+    fn sharer(&self, backup: &Object<BackupView>, place: &Place) -> Option<ObjectRef> {
+        let is_doomed = |other: &BackupView| {
+            other.terminating
+                && other.discards_data()
+                && (other.outcome.is_some() || other.clean_policy == CleanPolicy::Delete)
         };
         let others = self.within.get(&place.to_string());
-        let sharer = others
-            .iter()
-            .filter(|other| other.id != backup.id)
-            .find(keeps_data)
-            .map(|other| other.id.clone());
-
-        let uses = |owner: Owner| {
-            let used = |storage| [Place::of(storage), Place::archive_in(storage)];
-            owner.storages().flat_map(used).flatten().any(|used| place.contains(&used))
-        };
-        let Caches { restores, compactions, .. } = &self.launcher.caches;
-        let mut restores = restores
-            .all()
-            .into_iter()
-            .filter(|restore| restore.status.as_ref().and_then(Stages::outcome).is_none());
-        let mut compactions =
-            compactions.all().into_iter().filter(|compaction| !compaction::is_over(compaction));
-        let restore =
-            restores.find(|restore| uses(Owner::Restore(restore))).map(|restore| restore.id.clone());
-        let reader =
-            restore.or_else(|| compactions.find(|it| uses(Owner::Compaction(it))).map(|it| it.id.clone()));
-        Ok(Neighbours { dying_namespace, sharer, reader })
+        others.iter().find(|other| other.id != backup.id && !is_doomed(other)).map(|other| other.id.clone())
     }
+
+    fn cleaner(&self, place: &Place) -> Option<ObjectRef> {
+        let is_cleaning = |other: &Arc<Object<BackupView>>| {
+            let owner = other.whole.as_deref().map(Owner::Backup);
+            owner.is_some_and(|owner| {
+                self.launcher.gather(owner).job(owner, Task::Clean).is_some_and(|job| job.is_busy())
+            })
+        };
+        let mut above = place.ancestors().flat_map(|above| self.leaving.get(&above.to_string()));
+        above.find(is_cleaning).map(|other| other.id.clone())
+    }
+
+    fn reader(&self, place: &Place) -> Option<ObjectRef> {
+        let restore = self.restoring.get(&place.to_string()).first().map(|restore| restore.id.clone());
+        restore.or_else(|| {
+            self.compacting.get(&place.to_string()).first().map(|compaction| compaction.id.clone())
+        })
+    }
+}
+
+/// Index terms that find a place from each place that contains it.
+fn terms(places: impl IntoIterator<Item = Place>) -> Vec<String> {
+    places
+        .into_iter()
+        .flat_map(|place| Vec::from_iter(place.ancestors()))
+        .map(|place| place.to_string())
+        .collect()
+}
+
+fn places_used(owner: Owner, is_over: bool) -> Vec<String> {
+    let used = |storage| [Place::of(storage), Place::archive_in(storage)];
+    terms(owner.storages().filter(|_| !is_over).flat_map(used).flatten())
 }
 
 #[derive(PartialEq, Deserialize)]

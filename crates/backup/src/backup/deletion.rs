@@ -2,19 +2,15 @@
 //!
 //! When in doubt the data stays, and so does the Backup, saying why.
 
-use std::time::Duration;
-
 use windlass_backup_protocol::{LogStatus, Mode, Phase, Report, Stages, keys, own_data};
 use windlass_runtime::{Event, Object, ObjectRef, Patch, Plan, Wait};
 
-use super::{Pass, TaskState, later, log, unreadable, waiting};
+use super::{LOOK_AGAIN, Pass, TaskState, later, log, unreadable, waiting};
 use crate::{
     launch::{self, Task},
     view::{Job, JobState},
 };
 
-/// The namespace is not watched, and neither are the neighbours' changes.
-const LOOK_AGAIN: Duration = Duration::from_secs(10);
 const WAY_OUT: &str = "set cleanPolicy to Retain to delete this Backup and keep the data";
 pub(super) const LEFT_BEHIND: &str = "BackupDataLeftBehind";
 
@@ -40,6 +36,11 @@ fn next_step(pass: &mut Pass) -> Option<Plan> {
     if let Some(job) = pass.around.busy_job(pass.owner()) {
         // One whose pod cannot start would be waited for in vain.
         return Some(if has_not_begun(pass, job) { launch::remove(job) } else { launch::wait_for(job) });
+    }
+    // One try, and only if nothing is in its way: this must not keep the Backup.
+    let gc = launch::put_back_gc(pass.owner(), pass.around, pass.settings, pass.now);
+    if gc.writes().next().is_some() && pass.around.refusal.is_none() {
+        return Some(gc);
     }
     if !has_task(pass) && !has_data(pass) {
         return None;
@@ -104,8 +105,8 @@ fn clean(pass: &mut Pass) -> Plan {
         plan.event(Event::warning("CleanRefused", &wait.message)).wait(wait);
         return plan;
     }
-    if let Some(reader) = &pass.observed.neighbours.reader {
-        return waiting(Wait::new("DataInUse", format!("{reader} is using the data")).on(reader), None);
+    if let Some(wait) = pass.wait_for_reader() {
+        return wait;
     }
     if let Some(pause) = after_failure(pass, Task::Clean) {
         if !pass.status.job.is_in(Phase::CleanFailed) && pass.around.job(pass.owner(), Task::Clean).is_some()
@@ -159,6 +160,15 @@ fn release(pass: &Pass, dying_namespace: Option<&ObjectRef>) -> Plan {
                 .about(namespace),
             );
         }
+    }
+    if pass.view.mode == Mode::Log
+        && pass.around.cluster.is_none()
+        && log::is_started(&pass.status)
+        && !log::is_stopped(&pass.status)
+    {
+        let why =
+            "its TidbCluster is not there, so its log task was not stopped, and returns if PD's volumes do";
+        plan.event(Event::warning("LogTaskNotStopped", why));
     }
     let others: Vec<_> =
         pass.view.finalizers.iter().filter(|finalizer| *finalizer != keys::FINALIZER).collect();

@@ -4,7 +4,9 @@
 //! nothing to correct runs a command.
 
 use windlass_api::tidb::{Backup, BackupStatus};
-use windlass_backup_protocol::{LogCommand, LogStatus, Phase, Place, Stages, Tso, in_seconds};
+use windlass_backup_protocol::{
+    LogCommand, LogStatus, Phase, Place, Stages, Tso, Untouchable, in_seconds, own_data,
+};
 use windlass_runtime::{Event, Plan, Wait};
 use windlass_tidb_client::{LogPause, LogTask};
 
@@ -45,11 +47,10 @@ fn never_starts(status: &BackupStatus) -> bool {
     !is_started(status) && status.job.outcome().is_some()
 }
 
-/// Whether PD is worth asking.
+/// Whether PD is worth asking. The path is written before br is run, which may have made the task and failed later.
 pub(super) fn may_have_task(backup: &Backup) -> bool {
-    let is_over = |status: &BackupStatus| {
-        is_stopped(status) || (never_starts(status) && backup.metadata.deletion_timestamp.is_none())
-    };
+    let is_over =
+        |status: &BackupStatus| is_stopped(status) || (never_starts(status) && status.backup_path.is_empty());
     !backup.status.as_ref().is_some_and(is_over)
 }
 
@@ -75,7 +76,7 @@ pub(super) fn next_command(backup: &Backup, status: &BackupStatus) -> Option<Log
 /// A task of this name that writes somewhere else belongs to another Backup, perhaps one that is gone.
 pub(super) fn is_ours(pass: &Pass, task: &LogTask) -> bool {
     let place = task.storage.as_deref().and_then(|url| url.parse::<Place>().ok());
-    place.is_some() && place == pass.view.place
+    (place.is_some() && place == pass.view.place) || pass.view.commit == Some(Tso(task.start_ts))
 }
 
 pub(super) fn plan(pass: &mut Pass) -> Plan {
@@ -105,7 +106,9 @@ fn steer(pass: &mut Pass) -> Plan {
     }
     match next_command(pass.backup, &pass.status) {
         Some(command) => plan.aside(run(pass, command)),
-        None if is_started(&pass.status) || !may_have_task(pass.backup) => &mut plan,
+        None if is_started(&pass.status) || never_starts(&pass.status) || is_stopped(&pass.status) => {
+            &mut plan
+        }
         None => plan.wait(Wait::new("LogNotStarted", "only a task that has been started can be paused")),
     };
     plan
@@ -143,6 +146,7 @@ fn mirror(pass: &mut Pass) -> Plan {
     let task = match &pass.observed.task {
         _ if !may_have_task(pass.backup) => return plan,
         TaskState::Present(task) if is_ours(pass, task) => Some(task),
+        _ if never_starts(&pass.status) => return plan,
         // Asked for by name, so that no task is ever out of reach.
         TaskState::Present(_) if goal == Goal::Stop && !is_started(&pass.status) => return plan,
         TaskState::Present(task) if !is_started(&pass.status) => {
@@ -201,8 +205,8 @@ fn run(pass: &mut Pass, command: LogCommand) -> Plan {
             }
         }
         LogCommand::Truncate => {
-            if let Some(shortcut) = skip_truncation(pass) {
-                return shortcut;
+            if let Some(instead) = skip_truncation(pass).or_else(|| hold_truncation(pass)) {
+                return instead;
             }
         }
         _ => {}
@@ -244,6 +248,15 @@ fn skip_truncation(pass: &mut Pass) -> Option<Plan> {
     pass.status.record_command(LogCommand::Truncate, &Phase::Complete.report(), pass.now);
     pass.status.command_mut(LogCommand::Truncate).log_truncating_until.clone_from(text);
     Some(Plan::new())
+}
+
+fn hold_truncation(pass: &Pass) -> Option<Plan> {
+    match own_data(pass.backup) {
+        Err(why @ (Untouchable::Moved { .. } | Untouchable::Unknown(_))) => {
+            Some(waiting(Wait::new(why.reason(), format!("the log is not truncated, as {why}")), None))
+        }
+        _ => pass.wait_for_reader(),
+    }
 }
 
 /// A command that failed is tried for as long as the spec asks for it.

@@ -9,7 +9,7 @@ use std::{sync::Arc, time::Duration};
 
 pub(crate) use controller::start;
 use windlass_api::tidb::{Backup, BackupStatus};
-use windlass_backup_protocol::{CleanPolicy, Mode, Phase, Stages, keys};
+use windlass_backup_protocol::{CleanPolicy, LogCommand, Mode, Phase, Stages, keys};
 use windlass_runtime::{Object, ObjectRef, Patch, Plan, Timestamp, Wait, parse_duration};
 use windlass_tidb_client::LogTask;
 
@@ -22,11 +22,13 @@ use crate::{
 
 pub const NAME: &str = "backup";
 
+/// The namespace is not watched, and neither are the neighbours' changes.
+const LOOK_AGAIN: Duration = Duration::from_secs(10);
+
 pub struct Observed {
     pub backup: Arc<Object<BackupView>>,
     pub around: Surroundings,
     pub task: TaskState,
-    /// Only for one that is being deleted.
     pub neighbours: Neighbours,
 }
 
@@ -48,6 +50,8 @@ pub struct Neighbours {
     pub sharer: Option<ObjectRef>,
     /// An unfinished Restore or compaction that uses this one's data.
     pub reader: Option<ObjectRef>,
+    /// Another Backup whose Job is cleaning the place that this one is to write to.
+    pub cleaner: Option<ObjectRef>,
 }
 
 struct Pass<'a> {
@@ -109,7 +113,21 @@ impl<'a> Pass<'a> {
     }
 
     fn attempt(&self, task: Task) -> Attempt {
+        let writes_data = matches!(task, Task::Main | Task::Log(LogCommand::Start));
+        if let Some(cleaner) = self.observed.neighbours.cleaner.as_ref().filter(|_| writes_data) {
+            let wait =
+                Wait::new("PrefixBeingCleaned", format!("{cleaner} is deleting what is in this place"))
+                    .on(cleaner);
+            let then = waiting(wait.clone(), Some(later(self.now, LOOK_AGAIN)));
+            return Attempt { trouble: Some(wait), note: String::new(), then };
+        }
         launch::attempt(self.owner(), task, self.around, self.settings, self.now)
+    }
+
+    fn wait_for_reader(&self) -> Option<Plan> {
+        let reader = self.observed.neighbours.reader.as_ref()?;
+        let wait = Wait::new("DataInUse", format!("{reader} is using the data")).on(reader);
+        Some(waiting(wait, Some(later(self.now, LOOK_AGAIN))))
     }
 
     fn invalid(&mut self, fault: &str) -> Plan {

@@ -18,7 +18,7 @@ use windlass_runtime::{Deletion, Object, Plan, Timestamp, Wait, Write};
 
 use crate::{
     Settings, validate,
-    view::{Job, is_annotated},
+    view::{Job, JobState, is_annotated},
 };
 
 /// Secrets and claims are not watched, so that neither needs a cache or the right to list them.
@@ -103,8 +103,16 @@ fn writes(
 
 pub fn wait_for(job: &Object<Job>) -> Plan {
     let mut plan = Plan::new();
-    let (reason, state) =
-        if job.terminating { ("JobStopping", "is being deleted") } else { ("JobRunning", "has not ended") };
+    let (reason, state) = match job.state {
+        _ if job.terminating => ("JobStopping", "is being deleted"),
+        JobState::Empty => {
+            ("JobPending", "has no pod; if that lasts, its Events say why, such as a missing ServiceAccount")
+        }
+        JobState::Pending => {
+            ("JobPending", "has a pod that is not running; if that lasts, the pod's Events say why")
+        }
+        _ => ("JobRunning", "has not ended"),
+    };
     plan.wait(Wait::new(reason, format!("Job {} {state}", job.name())).on(&job.id));
     plan
 }

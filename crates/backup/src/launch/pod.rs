@@ -4,7 +4,7 @@ use k8s_openapi::api::{
     batch::v1::{Job, JobSpec},
     core::v1::{
         ConfigMapProjection, Container, DownwardAPIProjection, DownwardAPIVolumeFile, EnvVar, KeyToPath,
-        ObjectFieldSelector, PersistentVolumeClaimVolumeSource, PodSpec, PodTemplateSpec,
+        ObjectFieldSelector, PersistentVolumeClaimVolumeSource, PodSecurityContext, PodSpec, PodTemplateSpec,
         ProjectedVolumeSource, SecretVolumeSource, ServiceAccountTokenProjection, Volume, VolumeMount,
         VolumeProjection,
     },
@@ -213,7 +213,7 @@ impl Parts {
             restart_policy: Some("Never".into()),
             service_account_name: given(&spec.service_account).or(Some(SERVICE_ACCOUNT.into())),
             automount_service_account_token: spec.automount_service_account_token,
-            security_context: spec.pod_security_context.as_deref().cloned(),
+            security_context: spec.pod_security_context.as_deref().cloned().or_else(|| owner_of_files(owner)),
             affinity: spec.affinity.as_deref().cloned(),
             tolerations: Some(spec.tolerations.clone()),
             image_pull_secrets: Some(spec.image_pull_secrets.clone()),
@@ -221,6 +221,12 @@ impl Parts {
             ..Default::default()
         }
     }
+}
+
+/// A new volume belongs to root, and so do the files that TiKV writes to a shared one.
+fn owner_of_files(owner: Owner) -> Option<PodSecurityContext> {
+    let has_files = owner.staging().is_some() || owner.storages().any(|storage| storage.local.is_some());
+    has_files.then(|| PodSecurityContext { run_as_user: Some(0), ..Default::default() })
 }
 
 fn named(name: &str) -> Volume {

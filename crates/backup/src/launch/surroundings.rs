@@ -52,10 +52,12 @@ pub struct Refusal {
 }
 
 impl Surroundings {
-    /// One without an owner is adopted by its name.
+    /// One without an owner is adopted by its name, unless an earlier resource of that name left it.
     pub fn job(&self, owner: Owner, task: Task) -> Option<&Object<Job>> {
-        let is_its = |job: &&Object<Job>| {
-            job.owner.is_none() || job.owner.as_deref() == owner.metadata().uid.as_deref()
+        let metadata = owner.metadata();
+        let is_its = |job: &&Object<Job>| match &job.owner {
+            Some(uid) => Some(&**uid) == metadata.uid.as_deref(),
+            None => metadata.creation_timestamp.as_ref().is_none_or(|created| created.0 <= job.created),
         };
         self.jobs.get(&owner.job_name(task)).map(|job| &**job).filter(is_its)
     }
@@ -72,7 +74,7 @@ impl Surroundings {
                 format!("Job {name} has failed: {}", self.deaths.get(&name).map_or(&**reason, String::as_str))
             }
             Some(_) => format!("Job {name} has ended without a report, so its result is unknown"),
-            None => format!("Job {name} was deleted while it ran"),
+            None => format!("Job {name} was deleted before it ended"),
         }
     }
 }
@@ -168,12 +170,18 @@ impl Launcher {
         let is_launch =
             [Kind::of::<batch::Job>(), Kind::of::<core::PersistentVolumeClaim>()].contains(&target.kind);
         if is_launch && matches!(cause, ApiError::Status { .. }) {
-            let refusal = Refusal {
-                target: target.clone(),
-                message: format!("cannot create {target}: {cause}"),
-                at: Timestamp::now(),
-            };
-            self.refusals.lock().insert(subject.clone(), refusal);
+            let (at, mut refusals) = (Timestamp::now(), self.refusals.lock());
+            // An answer that differs each time would be written each time, and each write brings the next try.
+            let is_known =
+                |known: &Refusal| known.target == *target && at.duration_since(known.at).as_secs() < 5;
+            if !refusals.get(subject).is_some_and(is_known) {
+                let refusal = Refusal {
+                    target: target.clone(),
+                    message: format!("cannot create {target}: {cause}"),
+                    at,
+                };
+                refusals.insert(subject.clone(), refusal);
+            }
         }
     }
 

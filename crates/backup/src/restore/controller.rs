@@ -13,7 +13,7 @@ use super::{Observed, is_to_be_pruned};
 use crate::{
     Settings,
     caches::Caches,
-    launch::{Launcher, Owner},
+    launch::{Launcher, Owner, Task},
     view::{Whole, is_annotated},
 };
 
@@ -56,11 +56,13 @@ impl Controller for Restores {
             self.launcher.complete(owner, &mut around).await?;
         }
         let is_pitr = Mode::named(&restore.spec.restore_mode) == Mode::Pitr;
-        let gc_is_off =
-            match owner.cluster().filter(|_| is_pitr && is_unfinished(&restore) && around.jobs.is_empty()) {
-                Some(cluster) => self.is_gc_off(&cluster).await?,
-                None => false,
-            };
+        let gc_is_off = match owner
+            .cluster()
+            .filter(|_| is_pitr && is_unfinished(&restore) && around.job(owner, Task::Main).is_none())
+        {
+            Some(cluster) => self.is_gc_off(&cluster).await?,
+            None => false,
+        };
         Ok(Observed { restore, around, gc_is_off })
     }
 

@@ -20,6 +20,10 @@ use crate::{
 
 pub const NAME: &str = "restore";
 
+/// The reason of `Scheduled` and `PruneScheduled` until their Job has been seen. Without it, a Job that is not
+/// there was deleted, perhaps long ago and on purpose.
+const LAUNCHING: &str = "Launching";
+
 /// One ConfigMap is waited for, for seconds, which is not worth the right to watch them all.
 const LOOK_AT_GC: Duration = Duration::from_secs(2);
 
@@ -80,9 +84,10 @@ impl Pass<'_> {
                 if status::lags_its_job(&self.status, self.owner) {
                     self.status.record(&Phase::Scheduled.report(), self.now);
                 }
+                self.note_launch(Phase::Scheduled);
                 launch::wait_for(job)
             }
-            None if self.status.reached(Phase::Running).is_none() => self.begin(),
+            None if !self.had_job(Phase::Scheduled, Phase::Running) => self.begin(),
             _ => {
                 let mut why = self.around.ending(self.owner, Task::Main);
                 // The last of several tries has said what went wrong.
@@ -107,7 +112,8 @@ impl Pass<'_> {
         let needs_gc_off = Mode::named(&restore.spec.restore_mode) == Mode::Pitr && !self.observed.gc_is_off;
         if let Some(cluster) = cluster.filter(|_| needs_gc_off) {
             let why = format!(
-                "the cluster controller has not yet set gc.ratio-threshold to -1 for the TiKV of {}",
+                "the TiKV ConfigMap of {} does not have gc.ratio-threshold = -1 yet; the cluster controller \
+                 sets that, unless the cluster has no spec.tikv.config and the ConfigMap is your own",
                 cluster.id
             );
             let wait = Wait::new("GcNotOff", why).on(&cluster.id);
@@ -115,25 +121,42 @@ impl Pass<'_> {
                 Plan { waiting: Some(wait.clone()), recheck: Some(self.now + LOOK_AT_GC), ..Plan::new() };
             attempt.trouble = Some(wait);
         }
-        self.status.record(&attempt.report(), self.now);
+        self.status.record(
+            &attempt.report_as(Phase::Scheduled.because(LAUNCHING, &attempt.note), Phase::RetryFailed),
+            self.now,
+        );
         attempt.then
     }
 
     fn prune(&mut self) -> Plan {
         if let Some(job) = self.around.busy_job(self.owner) {
+            self.note_launch(Phase::PruneScheduled);
             return launch::wait_for(job);
         }
         if self.around.job(self.owner, Task::Prune).is_some()
-            || self.status.reached(Phase::PruneRunning).is_some()
+            || self.had_job(Phase::PruneScheduled, Phase::PruneRunning)
         {
             let ending = self.around.ending(self.owner, Task::Prune);
             self.status.record(&Phase::PruneFailed.because("JobDied", ending), self.now);
             return Plan::new();
         }
         let attempt = self.attempt(Task::Prune);
-        self.status
-            .record(&attempt.report_as(Phase::PruneScheduled.report(), Phase::PruneScheduled), self.now);
+        self.status.record(
+            &attempt.report_as(Phase::PruneScheduled.because(LAUNCHING, ""), Phase::PruneScheduled),
+            self.now,
+        );
         attempt.then
+    }
+
+    fn had_job(&self, scheduled: Phase, running: Phase) -> bool {
+        self.status.reached(running).is_some()
+            || self.status.reached(scheduled).is_some_and(|it| it.reason.is_empty())
+    }
+
+    fn note_launch(&mut self, scheduled: Phase) {
+        if let Some(condition) = self.status.reached(scheduled).filter(|_| self.status.is_in(scheduled)) {
+            self.status.record(&scheduled.because("", &condition.message), self.now);
+        }
     }
 
     fn attempt(&self, task: Task) -> Attempt {

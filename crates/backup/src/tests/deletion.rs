@@ -1,8 +1,9 @@
-use windlass_api::tidb::Backup;
 use windlass_backup_protocol::Phase;
-use windlass_runtime::{Key, Kind, ObjectRef};
 
-use super::{BR, DUMP, S3, scene::Scene};
+use super::{
+    BR, DUMP, S3,
+    scene::{Scene, another},
+};
 
 const CLEAN: &str = "clean-n";
 
@@ -10,10 +11,6 @@ fn ended(policy: &str, end: Phase) -> Scene {
     let mut scene = Scene::backup(&[BR, S3, &format!("cleanPolicy: {policy}")]);
     scene.settle().report(Phase::Prepare).report(end).end_job("backup-n", "Complete");
     scene
-}
-
-fn another() -> Option<ObjectRef> {
-    Some(ObjectRef { kind: Kind::of::<Backup>(), key: Key::namespaced("ns", "other"), uid: "o".into() })
 }
 
 #[test]
@@ -132,4 +129,26 @@ fn the_finalizers_of_others_stay() {
     scene.edit("metadata: {finalizers: [example.com/audit]}").delete();
 
     assert_eq!(scene.object["metadata"]["finalizers"], serde_json::json!(["example.com/audit"]));
+}
+
+#[test]
+fn nothing_is_written_where_another_backup_is_cleaning() {
+    let mut scene = Scene::backup(&[BR, S3]);
+    scene.neighbours.cleaner = another();
+    assert_eq!(scene.settle().wait(), "PrefixBeingCleaned");
+
+    scene.neighbours.cleaner = None;
+    assert_eq!(scene.settle().launched, ["backup-n"]);
+}
+
+#[test]
+fn the_gc_lifetime_gets_one_try_before_the_backup_goes() {
+    let mut scene = Scene::backup(&[DUMP, S3, "cleanPolicy: Delete"]);
+    scene
+        .settle()
+        .report(Phase::Running)
+        .edit("metadata: {annotations: {windlass.dev/saved-gc-life-time: 10m}}");
+
+    assert_eq!(scene.end_job("backup-n", "Failed").delete().launched[1], "gc-b-n");
+    assert!(scene.is_protected() && !scene.end_job("gc-b-n", "Failed").is_protected());
 }

@@ -39,6 +39,7 @@ fn a_snapshot_of_a_cluster_with_tls() {
          annotations: {role: r, windlass.dev/x: ours, kubectl.kubernetes.io/last-applied-configuration: z}}",
     );
 
+    scene.jobs.get_mut("backup-n").unwrap().as_object_mut().unwrap().remove("status");
     let job = serde_saphyr::to_string(&scene.jobs["backup-n"]).unwrap();
     insta::assert_snapshot!(job.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
 }

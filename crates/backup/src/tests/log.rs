@@ -2,12 +2,15 @@ use windlass_api::tidb::BackupStatus;
 use windlass_backup_protocol::{LogCommand, LogStatus, Phase};
 use windlass_tidb_client::{LogPause, LogTask};
 
-use super::{BR, S3, scene::Scene};
+use super::{
+    BR, S3,
+    scene::{Scene, another},
+};
 use crate::backup::TaskState;
 
 fn task(prefix: &str, checkpoint: u64, pause: Option<LogPause>) -> TaskState {
     TaskState::Present(LogTask {
-        start_ts: 100,
+        start_ts: if prefix == "theirs" { 150 } else { 100 },
         storage: Some(format!("s3://vault/{prefix}")),
         checkpoint: Some(checkpoint),
         pause,
@@ -170,4 +173,36 @@ fn deletion_stops_no_task_of_another_and_none_of_a_cluster_that_is_gone() {
     for scene in [foreign.delete(), orphan.delete()] {
         assert!(!scene.is_protected() && scene.launched.is_empty());
     }
+}
+
+#[test]
+fn a_log_is_not_truncated_under_a_reader_or_in_another_place() {
+    let mut scene = started("");
+    scene.neighbours.reader = another();
+    assert_eq!(scene.edit("spec: {logTruncateUntil: '150'}").wait(), "DataInUse");
+
+    scene.neighbours.reader = None;
+    assert_eq!(scene.edit("spec: {s3: {prefix: c}}").wait(), "StorageChanged");
+    assert_eq!(scene.edit("spec: {s3: {prefix: a/b}}").launched, ["backup-n-log-truncate"]);
+}
+
+#[test]
+fn a_task_is_known_by_its_start_where_br_spells_its_place_differently() {
+    let mut scene = started("");
+    scene.task = task("a%2Fb", 200, None);
+
+    assert_eq!(scene.settle().phase(), "Running");
+}
+
+#[test]
+fn a_start_that_failed_after_making_its_task_does_not_lose_it() {
+    let mut scene = fresh("");
+    scene
+        .settle()
+        .edit("status: {backupPath: 's3://vault/a/b'}")
+        .report_command(LogCommand::Start, Phase::Failed);
+    assert_eq!(scene.end_job("backup-n-log-start", "Failed").phase(), "Failed");
+
+    scene.task = task("a/b", 200, None);
+    assert_eq!(scene.settle().stage(), "Running Adopted the task was there already");
 }

@@ -15,7 +15,7 @@ fn a_restore_ends_with_its_job_however_that_ends_and_is_not_run_again() {
     let endings = [
         (Some("Failed"), "has failed: BackoffLimitExceeded"),
         (Some("Complete"), "has ended without a report, so its result is unknown"),
-        (None, "was deleted while it ran"),
+        (None, "was deleted before it ended"),
     ];
     for (ending, why) in endings {
         let mut scene = running("");
@@ -57,4 +57,14 @@ fn only_a_failed_restore_is_pruned_once_and_after_its_job_has_ended() {
     failed.report(Phase::PruneRunning).jobs.clear();
     assert_eq!(failed.settle().phase(), "PruneFailed");
     assert_eq!(failed.launched, [JOB, "restore-n-prune"]);
+}
+
+#[test]
+fn a_restore_whose_job_was_deleted_before_it_ran_is_called_off() {
+    let (mut ours, mut upstreams) = (Scene::of("Restore", &[BR, S3]), Scene::of("Restore", &[BR, S3]));
+    ours.settle().jobs.clear();
+    upstreams.edit("status: {phase: Scheduled, conditions: [{type: Scheduled, status: 'True'}]}");
+
+    assert_eq!([ours.settle().phase(), upstreams.phase()], ["Failed", "Failed"]);
+    assert_eq!([ours.launched.len(), upstreams.launched.len()], [1, 0]);
 }

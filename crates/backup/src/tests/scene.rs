@@ -4,9 +4,9 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use windlass_api::tidb::{BackupStatus, JobStatus};
+use windlass_api::tidb::{Backup, BackupStatus, JobStatus};
 use windlass_backup_protocol::{LogCommand, LogStatus, Phase, Stages};
-use windlass_runtime::{Object, Plan, Timestamp, View, Write};
+use windlass_runtime::{Key, Kind, Object, ObjectRef, Plan, Timestamp, View, Write};
 
 use crate::{
     Settings,
@@ -37,6 +37,10 @@ pub struct Scene {
 
 pub fn yaml(text: &str) -> Value {
     serde_saphyr::from_str(text).unwrap()
+}
+
+pub fn another() -> Option<ObjectRef> {
+    Some(ObjectRef { kind: Kind::of::<Backup>(), key: Key::namespaced("ns", "other"), uid: "o".into() })
 }
 
 fn view<V: View>(object: &Value) -> Arc<Object<V>> {
@@ -131,7 +135,7 @@ impl Scene {
                     serde_json::from_value(object["spec"]["resources"]["requests"]["storage"].clone()).ok();
                 self.claims.push(object);
             }
-            Write::Create { target, object } => {
+            Write::Create { target, mut object } => {
                 let refusal =
                     self.quota.map(|message| Refusal { target, message: message.into(), at: self.now });
                 let earlier = std::mem::replace(&mut self.refusal, refusal);
@@ -140,6 +144,7 @@ impl Scene {
                 }
                 let name = object["metadata"]["name"].as_str().unwrap().to_owned();
                 self.launched.push(name.clone());
+                object["status"] = json!({"active": 1, "ready": 1});
                 assert!(self.jobs.insert(name, object).is_none());
             }
             Write::Delete { target, .. } => _ = self.jobs.remove(&*target.key.name).unwrap(),

@@ -1,7 +1,10 @@
 use windlass_api::tidb::BackupStatus;
 use windlass_backup_protocol::{Phase, Stages};
 
-use super::{BR, DUMP, S3, scene::Scene};
+use super::{
+    BR, DUMP, S3,
+    scene::{Scene, yaml},
+};
 
 const JOB: &str = "backup-n";
 
@@ -124,4 +127,16 @@ fn a_volume_snapshot_is_refused_when_new_and_untouched_when_begun() {
     assert_eq!((scene.phase(), scene.is_protected()), ("Invalid", false));
     assert_eq!((begun.phase(), begun.is_protected(), begun.launched.len()), ("Running", true, 0));
     assert!(begun.events[0].contains("VolumeSnapshotUnfinished"));
+}
+
+#[test]
+fn a_job_without_an_owner_is_adopted_unless_it_is_older_than_the_backup() {
+    for (created, wait) in [("2030-01-01T00:00:00Z", "JobRunning"), ("2029-01-01T00:00:00Z", "JobInTheWay")] {
+        let mut scene = Scene::backup(&[BR, S3]);
+        let job =
+            format!("{{metadata: {{name: {JOB}, creationTimestamp: '{created}'}}, status: {{active: 1}}}}");
+        scene.jobs.insert(JOB.into(), yaml(&job));
+
+        assert_eq!(scene.edit("metadata: {creationTimestamp: '2030-01-01T00:00:00Z'}").wait(), wait);
+    }
 }

@@ -4,7 +4,7 @@ const LOCAL: &str = "local: {volume: {name: v}, volumeMount: {name: v, mountPath
 
 #[test]
 fn an_invalid_spec_names_its_field_and_runs_nothing() {
-    let cases: [(&str, &[&str], &str); 19] = [
+    let cases: [(&str, &[&str], &str); 20] = [
         ("Backup", &["br: {cluster: ''}", S3], "spec.br.cluster is needed"),
         ("Backup", &[BR], "spec: one of s3, gcs, azblob and local is needed"),
         ("Backup", &[BR, "s3: {provider: aws}"], "spec: s3.bucket is needed"),
@@ -26,6 +26,7 @@ fn an_invalid_spec_names_its_field_and_runs_nothing() {
             "spec.local.volumeMount.mountPath: cannot hold a colon",
         ),
         ("Backup", &[BR, S3, "backupType: table"], "spec.br.db is needed for the type table"),
+        ("Backup", &[BR, S3, "backupType: db\ntableFilter: [a.*]"], "spec.tableFilter: br takes it only"),
         ("Backup", &[BR, S3, "backupType: raw"], "spec.backupType: \"raw\""),
         ("Backup", &[BR, S3, "backupMode: logs"], "spec.backupMode: \"logs\""),
         ("Backup", &[BR, S3, "backupMode: log\ncommitTs: noon"], "spec.commitTs: \"noon\" is not a TSO"),

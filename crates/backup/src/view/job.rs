@@ -15,15 +15,23 @@ pub struct Job {
     pub owner: Option<Box<str>>,
     /// The name of the resource that it works for.
     pub subject: Box<str>,
+    pub created: Timestamp,
     pub terminating: bool,
     pub state: JobState,
 }
 
 #[derive(Debug, PartialEq)]
 pub enum JobState {
-    Active,
+    /// It has no pod at the moment.
+    Empty,
+    /// Its pod is not running yet.
+    Pending,
+    Running,
     Succeeded,
-    Failed { reason: Box<str>, at: Timestamp },
+    Failed {
+        reason: Box<str>,
+        at: Timestamp,
+    },
 }
 
 impl View for Job {
@@ -33,7 +41,7 @@ impl View for Job {
 impl Job {
     /// A pod of it may be running.
     pub fn is_busy(&self) -> bool {
-        self.state == JobState::Active || self.terminating
+        !matches!(self.state, JobState::Succeeded | JobState::Failed { .. }) || self.terminating
     }
 }
 
@@ -51,6 +59,8 @@ struct RawMetadata {
     labels: Labels,
     #[serde(default)]
     owner_references: Vec<OwnerReference>,
+    #[serde(default)]
+    creation_timestamp: Timestamp,
     deletion_timestamp: Option<Timestamp>,
 }
 
@@ -75,7 +85,12 @@ impl From<RawJob> for Job {
                 .map_or("", String::as_str)
                 .into(),
             terminating: metadata.deletion_timestamp.is_some(),
-            state: state.unwrap_or(JobState::Active),
+            created: metadata.creation_timestamp,
+            state: state.unwrap_or(match (status.active, status.ready) {
+                (None | Some(0), _) => JobState::Empty,
+                (_, Some(0)) => JobState::Pending,
+                _ => JobState::Running,
+            }),
         }
     }
 }
