@@ -4,7 +4,7 @@ use windlass_runtime::{Lock, Program, Runtime, UpstreamFlags};
 use windlass_tidb_client::{Connector, Url, parse_proxy};
 use windlass_tidb_manager::{Installation, RENAMED_FLAGS};
 
-use crate::{Settings, backup, caches::Caches, compaction, restore};
+use crate::{Settings, backup, caches::Caches, compaction, restore, schedule};
 
 #[derive(clap::Args)]
 pub struct Cli {
@@ -27,7 +27,7 @@ impl Program for Cli {
         include_str!("../../../charts/crds/pingcap.com_compactbackups.yaml"),
         include_str!("../../../charts/crds/pingcap.com_restores.yaml"),
     ];
-    const CONTROLLERS: &[&str] = &[backup::NAME, restore::NAME, compaction::NAME];
+    const CONTROLLERS: &[&str] = &[backup::NAME, restore::NAME, compaction::NAME, schedule::NAME];
     const MAX_THREADS: usize = 1;
     const UPSTREAM_FLAGS: UpstreamFlags = UpstreamFlags {
         subcommand: None,
@@ -68,6 +68,7 @@ impl Program for Cli {
         backup::start(runtime, &caches, &self.settings, Connector::new(self.cluster_proxy));
         restore::start(runtime, &caches, &self.settings);
         compaction::start(runtime, &caches, &self.settings);
+        schedule::start(runtime, &caches, &self.settings);
         Ok(())
     }
 }

@@ -10,6 +10,7 @@ mod cli;
 pub mod compaction;
 pub mod launch;
 pub mod restore;
+pub mod schedule;
 mod settings;
 mod status;
 pub mod validate;

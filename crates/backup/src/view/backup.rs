@@ -7,7 +7,7 @@ use windlass_api::tidb::{Backup, BackupSpec, BackupStatus, JobSettings, StorageP
 use windlass_backup_protocol::{CleanPolicy, Mode, Outcome, Place, Stages, Tso, keys};
 use windlass_runtime::{Timestamp, View};
 
-use super::{is_annotated, label, owner, trim};
+use super::{is_annotated, owner, trim};
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(try_from = "Raw")]
@@ -15,7 +15,7 @@ pub struct BackupView {
     pub created: Timestamp,
     pub terminating: bool,
     pub finalizers: Box<[String]>,
-    /// The schedule that its label names.
+    /// The schedule whose labels it has.
     pub schedule: Option<Box<str>>,
     /// The UID of its controller.
     pub owner: Option<Box<str>>,
@@ -85,7 +85,7 @@ impl TryFrom<Raw> for BackupView {
             created: metadata.creation_timestamp.as_ref().map(|time| time.0).unwrap_or_default(),
             terminating: metadata.deletion_timestamp.is_some(),
             finalizers: metadata.finalizers.clone().unwrap_or_default().into(),
-            schedule: label(&metadata, keys::label::SCHEDULE).map(Into::into),
+            schedule: crate::schedule::named_by_labels(&metadata).map(Into::into),
             owner: owner(&metadata).map(Into::into),
             mode,
             clean_policy: CleanPolicy::named(&outline.clean_policy),
