@@ -13,6 +13,8 @@ mod metrics;
 mod notices;
 mod retention;
 mod snapshots;
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub(crate) use children::named_by_labels;

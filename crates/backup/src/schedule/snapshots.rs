@@ -60,12 +60,9 @@ impl<'a> Timetable<'a> {
         self.unrecorded.or_else(|| self.family.labelled.iter().find(|backup| Some(backup.name()) == name))
     }
 
-    /// One that is older than the last was passed over before, and holds up nothing.
+    /// Not only the last: after a jump of the clock, the newest name need not be the newest Backup.
     fn running(&self) -> Option<&'a Child> {
-        let is_current = |backup: &Child| {
-            Some(stamp(backup)) >= self.base || self.last().is_some_and(|last| last.id == backup.id)
-        };
-        self.family.snapshots().find(|backup| backup.outcome.is_none() && is_current(backup))
+        self.family.snapshots().find(|backup| backup.outcome.is_none())
     }
 
     /// Missed slots collapse, so only the first two after the base are ever looked for.
