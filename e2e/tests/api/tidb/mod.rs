@@ -12,6 +12,7 @@ mod drains;
 mod failover;
 mod kills;
 mod rest;
+mod restores;
 mod scaling;
 mod takeover;
 mod upgrade;
