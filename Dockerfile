@@ -4,6 +4,7 @@
 #
 # It holds the binary, the libraries it loads and CA certificates. The tests pack theirs alike (e2e/cluster/src/image.rs).
 # Called by the name tidb-discovery, tidb-cluster's binary is the discovery service.
+# The backup image also runs PingCAP's tools, so it has the libraries and time zones that those load.
 
 FROM rust:1.95-bookworm AS build
 ARG CONTROLLER
@@ -17,6 +18,13 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry --mount=type=cache,targe
     && if [ "$CONTROLLER" = tidb-cluster ]; then ln -s "$program" /image/usr/local/bin/tidb-discovery; fi \
     && ldd "target/release/$program" | grep -o '/[^ ]*' | xargs cp --parents --target-directory=/image \
     && cp --parents /etc/ssl/certs/ca-certificates.crt /image
+RUN if [ "$CONTROLLER" = backup ]; then \
+        for library in libc.so.6 libdl.so.2 libgcc_s.so.1 libm.so.6 libpthread.so.0 libresolv.so.2 librt.so.1 \
+            libstdc++.so.6 libutil.so.1 libz.so.1 libssl.so.3 libcrypto.so.3; do \
+            cp --parents "/lib/$(uname -m)-linux-gnu/$library" /image || exit; \
+        done \
+        && cp --parents --recursive /usr/share/zoneinfo /image; \
+    fi
 
 FROM scratch
 COPY --from=build /image /
