@@ -99,6 +99,9 @@ fn stop(pass: &mut Pass) -> Plan {
 }
 
 fn clean(pass: &mut Pass) -> Plan {
+    if let Some(wait) = refusal_by_job(pass) {
+        return waiting(wait, None);
+    }
     if let Some(wait) = objection(pass) {
         pass.status.job.record(&Phase::CleanFailed.because(&wait.reason, &wait.message), pass.now);
         let mut plan = Plan::new();
@@ -129,6 +132,20 @@ fn objection(pass: &Pass) -> Option<Wait> {
     };
     let sharer = pass.observed.neighbours.sharer.as_ref()?;
     Some(Wait::new("SharedPrefix", format!("{sharer} also has data in {place}; {WAY_OUT}")).on(sharer))
+}
+
+/// What it found in the storage does not go away by waiting.
+fn refusal_by_job(pass: &Pass) -> Option<Wait> {
+    let job = pass
+        .around
+        .job(pass.owner(), Task::Clean)
+        .filter(|job| matches!(job.state, JobState::Failed { .. }))?;
+    let failure =
+        pass.status.job.reached(Phase::CleanFailed).filter(|_| pass.status.job.is_in(Phase::CleanFailed))?;
+    let why = format!("{}; delete Job {} to try again, or {WAY_OUT}", failure.message, job.name());
+    ["SharedPrefix", "SymbolicLink"]
+        .contains(&&*failure.reason)
+        .then(|| Wait::new(&failure.reason, why).on(&job.id))
 }
 
 /// A Job that failed stays for a while, to be looked at, and then makes way for another.

@@ -44,7 +44,11 @@ fn begin(pass: &mut Pass) -> Plan {
 fn note_death(pass: &mut Pass) -> Plan {
     let earlier = pass.status.backoff_retry_status.len() as u32;
     let delay = pass.retry_delay().saturating_mul(2u32.saturating_pow(earlier));
-    let ending = pass.around.ending(pass.owner(), Task::Main);
+    let mut ending = pass.around.ending(pass.owner(), Task::Main);
+    // A Job that meets an outage says so here, and leaves the verdict to us.
+    let last_word = pass.status.job.reached(Phase::Running).filter(|_| pass.status.job.is_in(Phase::Running));
+    ending
+        .extend(last_word.filter(|word| !word.message.is_empty()).map(|word| format!(": {}", word.message)));
     pass.status.backoff_retry_status.push(BackoffRetryRecord {
         retry_num: i64::from(earlier) + 1,
         detect_failed_at: Some(in_seconds(pass.now)),

@@ -1,4 +1,5 @@
-use windlass_backup_protocol::Phase;
+use windlass_api::tidb::BackupStatus;
+use windlass_backup_protocol::{Phase, Stages};
 
 use super::{
     BR, DUMP, S3,
@@ -151,4 +152,16 @@ fn the_gc_lifetime_gets_one_try_before_the_backup_goes() {
 
     assert_eq!(scene.end_job("backup-n", "Failed").delete().launched[1], "gc-b-n");
     assert!(scene.is_protected() && !scene.end_job("gc-b-n", "Failed").is_protected());
+}
+
+#[test]
+fn a_job_that_found_anothers_data_is_run_again_only_on_request() {
+    let mut scene = ended("Delete", Phase::Complete);
+    scene.delete().write_status(|status: &mut BackupStatus, now| {
+        status.job.record(&Phase::CleanFailed.because("SharedPrefix", "it holds another backup"), now);
+    });
+    assert_eq!(scene.end_job(CLEAN, "Failed").after(9999).wait(), "SharedPrefix");
+
+    scene.jobs.remove(CLEAN);
+    assert_eq!(scene.settle().launched[1..], [CLEAN, CLEAN]);
 }

@@ -49,6 +49,18 @@ fn a_killed_job_is_retried_with_a_doubling_delay_until_the_tries_run_out() {
 }
 
 #[test]
+fn what_a_job_said_last_is_part_of_the_verdict() {
+    let mut scene = running("backoffRetryPolicy: {maxRetryTimes: 0}");
+
+    assert!(
+        scene
+            .end_job(JOB, "Failed")
+            .stage()
+            .ends_with("BackoffLimitExceeded: by the Job; maxRetryTimes is 0")
+    );
+}
+
+#[test]
 fn no_retry_begins_past_the_timeout() {
     let mut scene = running("backoffRetryPolicy: {retryTimeout: 10m}");
     scene.end_job(JOB, "Failed").after(300).end_job(JOB, "Failed");
