@@ -9,7 +9,7 @@ use super::Turn;
 
 /// Holds the machine config controllers.
 pub const NAMESPACE: &str = "windlass";
-/// Holds the TiDB controller and its clusters.
+/// Holds the TiDB and backup controllers, and their clusters.
 pub const TIDB_NAMESPACE: &str = "tidb";
 
 /// One of the variables that xtask sets.
@@ -38,6 +38,11 @@ impl Turn {
     /// Installs the TiDB controller for this turn. `values` are as for Helm's `--set`.
     pub fn install_tidb(&self, values: &str) {
         self.install_release("tidb-cluster", TIDB_NAMESPACE, "tidb-cluster", values);
+    }
+
+    /// Installs the backup controller for this turn, or gives it other `values`.
+    pub fn install_backup(&self, values: &str) {
+        self.install_release("backup", TIDB_NAMESPACE, "backup", values);
     }
 
     fn install_release(&self, release: &str, namespace: &str, chart: &str, values: &str) {

@@ -45,7 +45,7 @@ impl Turn {
         }
     }
 
-    /// Removes the TiDB controller, its clusters and their volumes, if a test left them.
+    /// Removes the TiDB and backup controllers, their clusters and their volumes, if a test left them.
     pub(super) fn remove_tidb(&self) {
         if self.kubectl(&format!("get namespace {TIDB_NAMESPACE} --ignore-not-found")).is_empty() {
             return;
@@ -54,8 +54,22 @@ impl Turn {
             self.kubectl(&format!(r#"patch node {} --patch={{"spec":{{"taints":null}}}}"#, node.name));
         }
         self.uninstall_release("tidb-cluster", TIDB_NAMESPACE);
+        self.remove_backups();
         self.kubectl(&format!("delete namespace {TIDB_NAMESPACE}"));
         self.kubectl("delete persistentvolumes --all");
+    }
+
+    /// Their bucket ended with the test, so they are let go uncleaned.
+    fn remove_backups(&self) {
+        self.uninstall_release("backup", TIDB_NAMESPACE);
+        if self.kubectl("get customresourcedefinition backups.pingcap.com --ignore-not-found").is_empty() {
+            return;
+        }
+        let backups = self.kubectl(&format!("get backups --namespace={TIDB_NAMESPACE} --output=name"));
+        if !backups.is_empty() {
+            let release = r#"--type=merge --patch={"metadata":{"finalizers":null}}"#;
+            self.kubectl(&format!("patch --namespace={TIDB_NAMESPACE} {backups} {release}"));
+        }
     }
 
     fn remove_workloads(&self) {

@@ -42,6 +42,23 @@ impl<'a> Database<'a> {
         self.turn.kubectl(&format!("--namespace={TIDB_NAMESPACE} {args}"))
     }
 
+    /// Prints what kubectl answers to each of `questions`, or why it does not.
+    pub fn report(&self, questions: &[&str]) {
+        for question in questions {
+            let mut kubectl = self.turn.cluster.kubectl();
+            let answer = kubectl
+                .args(question.split(' '))
+                .args(["--request-timeout=10s", "--namespace", TIDB_NAMESPACE])
+                .read();
+            eprintln!("--- kubectl {question}\n{}", answer.unwrap_or_else(|error| error.to_string()));
+        }
+    }
+
+    /// What the names of the servers' images start with.
+    pub fn images(&self) -> &str {
+        &self.servers.images
+    }
+
     pub async fn edit(&self, spec: Value) {
         self.api
             .patch(NAME, &Default::default(), &Patch::Merge(BTreeMap::from([("spec", spec)])))
@@ -188,20 +205,12 @@ impl Drop for Database<'_> {
         if !thread::panicking() {
             return;
         }
-        let questions = [
+        self.report(&[
             "get tidbclusters --output=jsonpath={.items[*].metadata.annotations}{.items[*].status}",
             "get pods,statefulsets,persistentvolumeclaims,poddisruptionbudgets --output=wide",
             "logs --selector=app.kubernetes.io/managed-by=tidb-operator --tail=5 --prefix --ignore-errors",
             "logs --selector=app.kubernetes.io/instance=tidb-cluster --tail=40 --prefix --ignore-errors",
-        ];
-        for question in questions {
-            let mut kubectl = self.turn.cluster.kubectl();
-            let answer = kubectl
-                .args(question.split(' '))
-                .args(["--request-timeout=10s", "--namespace", TIDB_NAMESPACE])
-                .read();
-            eprintln!("--- kubectl {question}\n{}", answer.unwrap_or_else(|error| error.to_string()));
-        }
+        ]);
         eprintln!("--- the stand-in\n{:?}", self.truth());
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! The tests need a second thread, on which the volumes are provided while `kubectl` and `helm` block the first.
 
+mod backup;
 mod database;
 mod life;
 mod servers;
