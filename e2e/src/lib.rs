@@ -4,7 +4,9 @@
 //! against a real API server, with a [`Proxy`] in between where a test injects faults.
 
 mod admin;
+pub mod backup;
 mod binary;
+mod kills;
 pub mod objects;
 mod proxy;
 mod sandbox;

@@ -87,7 +87,7 @@ struct Gateway {
 }
 
 /// Returns the URL of a gateway that lives as long as `proxy`. Once `tls` is set, the servers take nothing else.
-pub(super) async fn open(
+pub(crate) async fn open(
     proxy: &mut Proxy,
     servers: Arc<Servers>,
     tls: Arc<OnceLock<TlsAcceptor>>,

@@ -5,7 +5,7 @@
 //! the model of `windlass-tidb-stand-in`, which a controller reaches by host name through its `--cluster-proxy`.
 
 mod certificates;
-mod gateway;
+pub(crate) mod gateway;
 mod kubelet;
 pub mod objects;
 mod provisioner;
@@ -15,6 +15,7 @@ mod servers;
 mod site;
 
 pub use gateway::{Call, serve_connection};
+pub(crate) use sandbox::workloads_sandbox;
 pub use sandbox::{PROGRAM, TidbSandbox};
 pub use servers::{Address, Servers};
 pub use site::Site;

@@ -2,21 +2,18 @@
 
 use std::{
     ops::Deref,
-    pin::pin,
     process::Command,
     sync::{Arc, Once, OnceLock},
     time::Duration,
 };
 
 use kube::api::{Patch, PatchParams};
-use parking_lot::Mutex;
-use rustix::process::Signal;
 use serde_json::json;
 use tokio_rustls::TlsAcceptor;
 use windlass_tidb_stand_in::Settings;
 
 use super::{Address, Servers, Site, certificates, gateway, objects};
-use crate::{Controller, Fault, Kind, Proxy, Sandbox, Seen};
+use crate::{Controller, Kind, Proxy, Sandbox, kills};
 
 pub const PROGRAM: &str = "tidb-cluster";
 
@@ -44,8 +41,7 @@ impl TidbSandbox {
 
     /// It has four nodes, whose names end in `a` to `d`, each in a zone of that letter.
     pub async fn with(settings: Settings) -> Self {
-        static CRDS: Once = Once::new();
-        let sandbox = Sandbox::on("WINDLASS_WORKLOADS_KUBECONFIG", PROGRAM, &CRDS).await;
+        let sandbox = workloads_sandbox().await;
         for class in objects::storage_classes() {
             let (classes, params) = (sandbox.api(Kind::StorageClass), PatchParams::apply("tests"));
             let applied = classes.patch(objects::name(&class), &params, &Patch::Apply(&class)).await;
@@ -89,49 +85,21 @@ impl TidbSandbox {
 
     /// Plays `story` under a line of controllers, each killed as its write number `stride` takes effect. Returns the
     /// last write of each.
-    ///
-    /// Writes with which a controller only repeats how the last one began do not count, or a plan that starts over
-    /// could never get to its end.
     pub async fn under_kills(
         &self,
         flags: &str,
         stride: usize,
         story: impl Future<Output = ()>,
     ) -> Vec<String> {
-        let (mut story, mut last_life, mut last_writes) = (pin!(story), Vec::new(), Vec::new());
-        loop {
-            let (proxy, life) = (self.proxy().await, Arc::<Mutex<Vec<String>>>::default());
-            proxy.inject(cut_after_new_writes(stride, last_life, life.clone()));
-            let mut controller = self.start_behind(proxy, &format!("--leader-elect=false {flags}")).await;
-            tokio::select! {
-                () = &mut story => return last_writes,
-                () = controller.proxy.held(1) => controller.signal(Signal::KILL),
-            }
-            controller.exited().await;
-            last_life = life.lock().clone();
-            last_writes.push(controller.proxy.writes().swap_remove(last_life.len() - 1));
-        }
+        let flags = format!("--leader-elect=false {flags}");
+        kills::under_kills(self, stride, async |proxy| self.start_behind(proxy, &flags).await, story).await
     }
 }
 
-/// A rule that notes in `life` the writes that it lets take effect.
-fn cut_after_new_writes(
-    mut left: usize,
-    last_life: Vec<String>,
-    life: Arc<Mutex<Vec<String>>>,
-) -> impl FnMut(&Seen) -> Fault + Send {
-    move |seen| match seen.write {
-        None => Fault::None,
-        Some(_) if left == 0 => Fault::Refuse(503),
-        Some(_) => {
-            // A write that is made again differs in its times and versions.
-            let body = String::from_utf8_lossy(&seen.body).replace(char::is_numeric, "");
-            let mut life = life.lock();
-            life.push(format!("{} {} {body}", seen.method, seen.path));
-            left -= usize::from(!last_life.starts_with(&life));
-            if left == 0 { Fault::HoldReply } else { Fault::None }
-        }
-    }
+/// A sandbox on the control plane that has a controller manager, with TidbCluster's CRD installed.
+pub(crate) async fn workloads_sandbox() -> Sandbox {
+    static CRDS: Once = Once::new();
+    Sandbox::on("WINDLASS_WORKLOADS_KUBECONFIG", PROGRAM, &CRDS).await
 }
 
 impl Deref for TidbSandbox {

@@ -12,7 +12,7 @@ const STORAGE: &str = "s3.endpoint= s3.region= s3.storage-class= s3.sse= s3.sse-
 const BACKUP: &str = "timeago= lastbackupts= backupts= gcttl= compression= compression-level= remove-schedulers \
     ignore-stats use-backupmeta-v2 use-checkpoint keyspace-name= replica-read-label= table-concurrency=";
 const RESTORE: &str = "no-schema with-tidb-placement-mode= online merge-region-size-bytes= merge-region-key-count= \
-    pd-concurrency= batch-flush-interval= ddl-batch-size= with-sys-table";
+    pd-concurrency= batch-flush-interval= ddl-batch-size= with-sys-table use-checkpoint keyspace-name= wait-tiflash-ready";
 const FILTER: &str = "filter/f= case-sensitive";
 const DB: &str = "db=";
 const TABLE: &str = "db= table/t=";

@@ -7,6 +7,7 @@ use windlass_backup_stand_in::brpb::{BackupMeta, StreamBackupTaskInfo};
 use windlass_backup_stand_in::{Ask, Change, LOG_CHECKPOINT, LOG_FILES, Storage};
 
 use crate::command_line::{CommandLine, with_keys};
+use crate::progress::log;
 use crate::snapshot::{self, LOCK, META};
 
 const TRUNCATED_UNTIL: &str = "v1_stream_trancate_safepoint.txt";
@@ -73,7 +74,9 @@ pub async fn restore(line: &CommandLine<'_>) -> Result<()> {
         "restore log from {from} to {until}, but the current existed log from {first} to {last}"
     );
     changes(&storage, from, until).await?.iter().for_each(|change| change.apply(&mut tables));
-    snapshot::load(line, "Restore KV Files", tables).await
+    snapshot::load(line, "Restore KV Files", tables).await?;
+    log("INFO", &format!("[\"restore log success summary\"] [restore-from={from}] [restore-to={until}]"));
+    Ok(())
 }
 
 pub fn print_backend(line: &CommandLine) -> Result<()> {

@@ -10,7 +10,7 @@ mod snapshot;
 use std::env;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use tokio::signal::unix::{SignalKind, signal};
 use windlass_backup_stand_in::Ask;
 
@@ -20,16 +20,28 @@ use crate::command_line::CommandLine;
 async fn main() -> Result<ExitCode> {
     let mut words: Vec<_> = env::args().collect();
     words[0] = words[0].rsplit('/').next().unwrap_or_default().to_owned();
-    let (tool, mut terminate) = (&words[0], signal(SignalKind::terminate())?);
+    let tool = &words[0];
     let outcome = tokio::select! {
+        biased;
+        outcome = interruption(tool) => outcome,
         outcome = run(&words) => outcome,
-        _ = terminate.recv() => Err(anyhow::anyhow!("context canceled")),
     };
     let Err(error) = outcome else { return Ok(ExitCode::SUCCESS) };
     let cause = format!("{error:#}");
     progress::log("ERROR", &format!("[\"{tool} failed\"] [error={cause:?}]"));
     eprintln!("Error: {cause}");
     Ok(ExitCode::FAILURE)
+}
+
+/// On SIGTERM br fails, lightning exits with zero as if it had finished, and the others just die.
+async fn interruption(tool: &str) -> Result<()> {
+    if !["br", "tidb-lightning"].contains(&tool) {
+        return std::future::pending().await;
+    }
+    signal(SignalKind::terminate())?.recv().await;
+    ensure!(tool != "br", "context canceled");
+    println!("tidb lightning canceled");
+    Ok(())
 }
 
 async fn run(words: &[String]) -> Result<()> {

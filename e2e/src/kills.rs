@@ -1,0 +1,54 @@
+//! Killing a controller after each of its writes.
+
+use std::{pin::pin, sync::Arc};
+
+use parking_lot::Mutex;
+use rustix::process::Signal;
+
+use crate::{Controller, Fault, Proxy, Sandbox, Seen};
+
+/// Plays `story` under a line of controllers, each killed as its write number `stride` takes effect. Returns the
+/// last write of each.
+///
+/// Writes with which a controller only repeats how the last one began do not count, or a plan that starts over
+/// could never get to its end.
+pub(crate) async fn under_kills(
+    sandbox: &Sandbox,
+    stride: usize,
+    start: impl AsyncFn(Proxy) -> Controller,
+    story: impl Future<Output = ()>,
+) -> Vec<String> {
+    let (mut story, mut last_life, mut last_writes) = (pin!(story), Vec::new(), Vec::new());
+    loop {
+        let (proxy, life) = (sandbox.proxy().await, Arc::<Mutex<Vec<String>>>::default());
+        proxy.inject(cut_after_new_writes(stride, last_life, life.clone()));
+        let mut controller = start(proxy).await;
+        tokio::select! {
+            () = &mut story => return last_writes,
+            () = controller.proxy.held(1) => controller.signal(Signal::KILL),
+        }
+        controller.exited().await;
+        last_life = life.lock().clone();
+        last_writes.push(controller.proxy.writes().swap_remove(last_life.len() - 1));
+    }
+}
+
+/// A rule that notes in `life` the writes that it lets take effect.
+fn cut_after_new_writes(
+    mut left: usize,
+    last_life: Vec<String>,
+    life: Arc<Mutex<Vec<String>>>,
+) -> impl FnMut(&Seen) -> Fault + Send {
+    move |seen| match seen.write {
+        None => Fault::None,
+        Some(_) if left == 0 => Fault::Refuse(503),
+        Some(_) => {
+            // A write that is made again differs in its times and versions.
+            let body = String::from_utf8_lossy(&seen.body).replace(char::is_numeric, "");
+            let mut life = life.lock();
+            life.push(format!("{} {} {body}", seen.method, seen.path));
+            left -= usize::from(!last_life.starts_with(&life));
+            if left == 0 { Fault::HoldReply } else { Fault::None }
+        }
+    }
+}
