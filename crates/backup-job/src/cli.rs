@@ -25,9 +25,9 @@ pub struct Cli {
     /// Reach Kubernetes with this file, in place of KUBECONFIG or the pod's account
     #[arg(long, short, global = true)]
     pub kubeconfig: Option<PathBuf>,
-    /// TiKV's version, which tells whether br can resume a backup
-    #[arg(long = "tikvVersion", global = true, default_value = "")]
-    tikv_version: String,
+    /// Has no effect: br's checkpoint tells whether it can resume a backup
+    #[arg(long = "tikvVersion", global = true)]
+    _tikv_version: Option<String>,
     #[command(flatten)]
     connections: Connections,
 }
@@ -134,7 +134,7 @@ impl Cli {
     pub async fn run(&self, pod: &Pod, client: &kube::Client) -> Result<()> {
         match &self.verb {
             Verb::Backup { name, mode: BackupMode::Snapshot, .. } => {
-                verbs::snapshot::run(&self.job(pod, client, name), &self.tikv_version).await
+                verbs::snapshot::run(&self.job(pod, client, name)).await
             }
             Verb::Backup { name, mode: BackupMode::Log, subcommand, commit_ts, truncate_until } => {
                 let time = if *subcommand == LogCommand::Truncate { truncate_until } else { commit_ts };

@@ -5,7 +5,9 @@
 
 use std::time::Duration;
 
+use futures::FutureExt;
 use kube::ResourceExt;
+use tokio_util::sync::CancellationToken;
 use windlass_backup_protocol::keys::SAVED_GC_LIFE_TIME;
 
 use crate::{
@@ -56,16 +58,16 @@ pub async fn raised_during<K: Kind, T>(
     let wanted = LifeTime::parse(wanted.filter(|text| !text.is_empty()).unwrap_or(DEFAULT));
     let wanted = wanted.map_err(|why| Reason::InvalidSpec.because(format!("tikvGCLifeTime: {why}")))?;
     let warn = |what: &str, error| tracing::warn!("{}", pod.secrets.mask(&format!("{what}: {error}")));
+    // A raise is never dropped halfway, as its statement could then land after the value is put back.
+    let is_done = CancellationToken::new();
     let keep_raised = async {
-        loop {
-            tokio::time::sleep(CHECK_PERIOD).await;
-            _ = raise(subject, setting, &wanted)
-                .await
-                .map_err(|error| warn("cannot check the GC lifetime", error));
+        while is_done.run_until_cancelled(tokio::time::sleep(CHECK_PERIOD)).await.is_some() {
+            let raised = raise(subject, setting, &wanted).await;
+            _ = raised.map_err(|error| warn("cannot check the GC lifetime", error));
         }
     };
-    let result = match pod.unless_stopped(raise(subject, setting, &wanted)).await {
-        Ok(()) => tokio::select! { result = work => result, never = keep_raised => never },
+    let result = match raise(subject, setting, &wanted).await {
+        Ok(()) => tokio::join!(work.inspect(|_| is_done.cancel()), keep_raised).0,
         Err(error) => Err(error),
     };
     // The data is no worse for this. The annotation stays, so the controller sends a Job to try again.

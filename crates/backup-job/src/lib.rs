@@ -16,10 +16,12 @@ mod secrets;
 mod stages;
 mod storage;
 mod subject;
+#[cfg(test)]
+mod tests;
 mod tool;
 mod verbs;
 
-use std::{process::ExitCode, time::Duration};
+use std::{ffi::OsString, process::ExitCode, time::Duration};
 
 use anyhow::anyhow;
 use clap::Parser;
@@ -39,8 +41,8 @@ pub fn main() -> ExitCode {
 async fn run(cli: Cli) -> anyhow::Result<()> {
     // The first process of a container gets no signal that it has not asked for.
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let variables = std::env::vars_os()
-        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+    let text = |raw: OsString| raw.to_string_lossy().into_owned();
+    let variables = std::env::vars_os().map(|(name, value)| (text(name), text(value)));
     let pod = Pod::new(variables.collect(), jiff::tz::TimeZone::system())?;
     let client = windlass_runtime::connect(cli.kubeconfig.as_deref(), NAME).await?;
     let stop = async {

@@ -46,7 +46,7 @@ impl<'a> Br<'a> {
     /// `time` is where a start begins or a truncation ends.
     pub fn log(&self, command: LogCommand, task: &str, time: Option<Tso>) -> Result<Vec<String>> {
         let flags = self.connected(&["log", command.verb()]);
-        Ok(self.with_options(match command {
+        let flags = match command {
             LogCommand::Start => flags
                 .words(storage_flags(self.storage)?)
                 .flag("task-name", [task])
@@ -57,7 +57,8 @@ impl<'a> Br<'a> {
                 flags.words(storage_flags(self.storage)?).flag("until", [until]).words(["--yes"])
             }
             LogCommand::Pause | LogCommand::Resume | LogCommand::Stop => flags.flag("task-name", [task]),
-        }))
+        };
+        Ok(flags.words(log_options(command, &self.config.options)).0)
     }
 
     pub fn restore(&self, replay: Option<&Replay>) -> Result<Vec<String>> {
@@ -112,11 +113,20 @@ impl<'a> Br<'a> {
     }
 }
 
-/// Whether br goes on from its checkpoint when it finds half a backup. If that cannot be told, it does not.
-pub fn can_resume(version: &str, options: &[String]) -> bool {
-    let is_turned_off =
-        options.iter().filter_map(|option| option.strip_prefix("--use-checkpoint=")).next_back();
-    let is_turned_off = is_turned_off.is_some_and(|value| value.starts_with(['f', 'F', '0']));
-    let version = semver::Version::parse(version.trim_start_matches('v'));
-    !is_turned_off && version.is_ok_and(|version| (version.major, version.minor, version.patch) >= (6, 5, 1))
+/// The user's options are for all of a task's commands. One that only a start defines must not keep it from being stopped.
+fn log_options(command: LogCommand, options: &[String]) -> Vec<&String> {
+    let is_undefined = |name: &str| match name {
+        "--start-ts" | "--end-ts" | "--filter" | "-f" | "--case-sensitive" => command != LogCommand::Start,
+        "--gc-ttl" => !matches!(command, LogCommand::Start | LogCommand::Pause),
+        _ => false,
+    };
+    let (mut kept, mut words) = (Vec::new(), options.iter());
+    while let Some(word) = words.next() {
+        match word.split_once('=') {
+            Some((name, _)) if is_undefined(name) => {}
+            None if is_undefined(word) => _ = (word != "--case-sensitive").then(|| words.next()),
+            _ => kept.push(word),
+        }
+    }
+    kept
 }

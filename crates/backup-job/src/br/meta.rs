@@ -1,4 +1,4 @@
-//! `backupmeta`, which br writes last. Version 1 lists the data files; version 2 lists files that list them.
+//! `backupmeta`, which br writes after the data. Version 1 lists the data files and the tables; version 2 lists files that list them.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -23,7 +23,9 @@ mod root {
     pub const FILES: u64 = 4;
     pub const START_VERSION: u64 = 5;
     pub const END_VERSION: u64 = 6;
-    pub const FILE_INDEX: u64 = 13;
+    pub const SCHEMAS: u64 = 7;
+    /// Of the files, the schemas and the DDL statements.
+    pub const INDEXES: [u64; 3] = [13, 14, 16];
     pub const BACKUP_SIZE: u64 = 25;
 }
 
@@ -31,16 +33,29 @@ mod root {
 mod index {
     pub const META_FILES: u64 = 1;
     pub const DATA_FILES: u64 = 2;
+    pub const SCHEMAS: u64 = 3;
 }
+
+const SCHEMA_CHECKSUM: u64 = 3;
 
 #[derive(prost::Message)]
 struct File {
     #[prost(string, tag = "1")]
     name: String,
+    #[prost(uint64, tag = "7")]
+    crc64xor: u64,
     #[prost(uint64, tag = "11")]
     size: u64,
     #[prost(bytes = "vec", tag = "12")]
     cipher_iv: Vec<u8>,
+}
+
+/// A snapshot of which every file is there.
+pub struct Whole {
+    pub time: Tso,
+    pub size: u64,
+    /// Also if br has computed none for the tables.
+    pub checksums_agree: bool,
 }
 
 #[derive(Default)]
@@ -53,9 +68,12 @@ pub struct Meta {
     /// Only newer versions of br state it.
     stated_size: u64,
     own_size: u64,
-    /// The data files' sizes, by a hash of the name, which keeps a million of them within 35 MB.
+    /// The data files' sizes, by a hash of the name, as there may be millions.
     files: HashMap<u64, u64>,
     unread_indexes: Vec<File>,
+    /// A checksum is an XOR over rows, so that of all files equals that of all tables.
+    files_checksum: u64,
+    tables_checksum: u64,
 }
 
 impl Meta {
@@ -77,13 +95,8 @@ impl Meta {
         storage.read(&object, parse).await
     }
 
-    /// Checks that every data file is there, and returns the backup's time and size.
-    pub async fn verify(
-        mut self,
-        storage: &Storage<'_>,
-        prefix: &Place,
-        key: Option<&Key>,
-    ) -> Result<(Tso, u64)> {
+    /// Checks that every data file is there.
+    pub async fn verify(mut self, storage: &Storage<'_>, prefix: &Place, key: Option<&Key>) -> Result<Whole> {
         let incomplete = |why: String| Reason::BackupDamaged.because(format!("the backup in {prefix} {why}"));
         let end = self.end.ok_or_else(|| incomplete("has a backupmeta without an end version".into()))?;
         let mut seen = HashSet::new();
@@ -120,7 +133,11 @@ impl Meta {
                 missing.len()
             )));
         }
-        Ok((end, if self.stated_size > 0 { self.stated_size } else { summed }))
+        Ok(Whole {
+            time: end,
+            size: if self.stated_size > 0 { self.stated_size } else { summed },
+            checksums_agree: [0, self.files_checksum].contains(&self.tables_checksum),
+        })
     }
 
     async fn read_index_file(
@@ -151,7 +168,8 @@ impl Meta {
                 (root::END_VERSION, Field::Number(time @ 1..)) => self.end = Some(Tso(time)),
                 (root::BACKUP_SIZE, Field::Number(size)) => self.stated_size = size,
                 (root::FILES, Field::Bytes(file)) => self.add(wire::message(file)?),
-                (root::FILE_INDEX, Field::Bytes(index)) => self.read_index(index)?,
+                (root::SCHEMAS, Field::Bytes(schema)) => self.read_schema(schema)?,
+                (_, Field::Bytes(index)) if root::INDEXES.contains(&tag) => self.read_index(index)?,
                 _ => {}
             }
             Ok(())
@@ -162,6 +180,7 @@ impl Meta {
         wire::each_field(input, |tag, field| {
             match (tag, field) {
                 (index::META_FILES, Field::Bytes(file)) => self.unread_indexes.push(wire::message(file)?),
+                (index::SCHEMAS, Field::Bytes(schema)) => self.read_schema(schema)?,
                 (index::DATA_FILES, Field::Bytes(file)) => self.add(wire::message(file)?),
                 _ => {}
             }
@@ -169,8 +188,19 @@ impl Meta {
         })
     }
 
+    fn read_schema(&mut self, input: &mut dyn Read) -> io::Result<()> {
+        wire::each_field(input, |tag, field| {
+            if let (SCHEMA_CHECKSUM, Field::Number(checksum)) = (tag, field) {
+                self.tables_checksum ^= checksum;
+            }
+            Ok(())
+        })
+    }
+
     fn add(&mut self, file: File) {
-        self.files.insert(hash(&file.name), file.size);
+        if self.files.insert(hash(&file.name), file.size).is_none() {
+            self.files_checksum ^= file.crc64xor;
+        }
     }
 }
 

@@ -7,6 +7,6 @@ mod meta;
 mod wire;
 
 pub use cipher::Key;
-pub use command::{Br, Replay, can_resume};
+pub use command::{Br, Replay};
 pub use location::{base_storage, storage_flags};
-pub use meta::Meta;
+pub use meta::{Meta, Whole};

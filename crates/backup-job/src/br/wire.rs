@@ -14,7 +14,7 @@ pub fn each_field(
     input: &mut dyn Read,
     mut visit: impl FnMut(u64, Field) -> io::Result<()>,
 ) -> io::Result<()> {
-    let mut input = BufReader::new(input);
+    let mut input = BufReader::with_capacity(1024, input);
     while !input.fill_buf()?.is_empty() {
         let key = varint(&mut input)?;
         let length = match (key >> 3, key & 7) {

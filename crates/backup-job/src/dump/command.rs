@@ -34,7 +34,7 @@ pub fn dumpling(spec: &BackupSpec, database: &Database, at: Option<Tso>, folder:
 
 pub fn lightning(table_filter: &[String], database: &Database, config: &Path, folder: &Path) -> Vec<String> {
     let flags = Arguments::default()
-        .words(["--backend=tidb", "--server-mode=false", "--status-addr=0.0.0.0:8289", "--log-file=-"])
+        .words(["--backend=tidb", "--server-mode=false", "--log-file=-"])
         .flag("config", [config.display()])
         .flag("tidb-host", [&database.host])
         .flag("tidb-port", [database.port])

@@ -48,7 +48,7 @@ impl Storage<'_> {
         remove: impl AsyncFn(&dyn ObjectStore) -> Result<()>,
     ) -> Result<()> {
         let insist = async {
-            let store = self.clients.store(Pace::Brisk, !options.disable_batch_concurrency).await?;
+            let store = self.clients.store(Pace::Patient, !options.disable_batch_concurrency).await?;
             let may_pass = [Reason::StorageUnavailable, Reason::StorageError];
             for tries in 1..positive(options.retry_count, 5) {
                 match remove(&*store).await {

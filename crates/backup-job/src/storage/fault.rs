@@ -26,7 +26,7 @@ fn diagnose(error: &object_store::Error) -> (Reason, String) {
     let mut causes =
         std::iter::successors(Some(error as &(dyn std::error::Error + 'static)), |error| error.source());
     let is_about_token =
-        ["/latest/api/token", "TokenRequest", "token request"].iter().any(|sign| text.contains(sign));
+        ["/latest/api/token", "getting token", "token request"].iter().any(|sign| text.contains(sign));
     let (reason, meaning) = match (status, code) {
         (_, "NoSuchBucket" | "ContainerNotFound") => (Reason::BucketNotFound, "the bucket does not exist"),
         (_, "AuthorizationHeaderMalformed" | "PermanentRedirect") | (Some(301), _) => {

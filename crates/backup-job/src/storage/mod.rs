@@ -6,7 +6,11 @@ mod fault;
 mod folder;
 mod upload;
 
-use std::{io::Read, path::PathBuf, sync::Arc};
+use std::{
+    io::{BufReader, Read},
+    path::PathBuf,
+    sync::Arc,
+};
 
 pub use client::aws_credentials;
 use futures::{StreamExt, TryStreamExt};
@@ -132,7 +136,7 @@ impl<'a> Storage<'a> {
         parse: impl FnOnce(&mut dyn Read) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (mut pipe, far_end) = tokio::io::duplex(PIPE);
-        let parsed = blocking(move || parse(&mut SyncIoBridge::new(far_end)));
+        let parsed = blocking(move || parse(&mut BufReader::with_capacity(PIPE, SyncIoBridge::new(far_end))));
         let download = async move {
             let (store, path) = (self.store(Pace::Patient).await?, &path(&object.place)?);
             let fetch = |start: u64| async move {

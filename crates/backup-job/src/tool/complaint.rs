@@ -5,9 +5,11 @@ use std::collections::VecDeque;
 use super::Line;
 
 /// How br, dumpling, lightning, tikv-ctl and Go's runtime begin their last words.
-const VERDICTS: [&str; 7] = [
+const VERDICTS: [&str; 9] = [
     "Error: ",
     "dump failed: ",
+    "create dumper failed: ",
+    "parse arguments failed: ",
     "tidb lightning encountered error",
     "Failed to parse",
     "error: ",

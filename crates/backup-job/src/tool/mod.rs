@@ -5,7 +5,7 @@ mod complaint;
 mod line;
 pub mod progress;
 
-use std::{io::Write, os::unix::process::ExitStatusExt, process::Stdio, time::Duration};
+use std::{os::unix::process::ExitStatusExt, process::Stdio, time::Duration};
 
 pub use arguments::Arguments;
 use futures::{Stream, StreamExt};
@@ -47,7 +47,7 @@ impl Run {
             while let Some(line) = output.next().await {
                 hear(&line);
                 let line = pod.secrets.mask(&line);
-                _ = writeln!(std::io::stdout(), "{line}");
+                println!("{line}");
                 complaint.hear(&line);
             }
             child.wait().await

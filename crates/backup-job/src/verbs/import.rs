@@ -12,6 +12,9 @@ use crate::{
     tool::Run,
 };
 
+/// After either, lightning exits with zero.
+const QUIET_FAILURES: [&str; 2] = ["tidb lightning canceled", "failed to start HTTP server"];
+
 pub async fn run(job: &Job<'_, Restore>, place: Option<Place>) -> Result<()> {
     let Some(restore) = job.unfinished().await? else { return Ok(()) };
     job.subject.conclude(job.pod, Phase::Failed, import(job, &restore, place).await).await
@@ -33,7 +36,14 @@ async fn import(job: &Job<'_, Restore>, restore: &Restore, place: Option<Place>)
 
     let config = pod.private_file(&command::lightning_config(&database))?;
     let arguments = command::lightning(&spec.transfer.table_filter, &database, config.path(), &folder);
-    Run { tool: Tool::Lightning, arguments, failed: Reason::LoaderBackupDataFailed }.run(pod, |_| {}).await?;
+    let (failed, mut gave_up) = (Reason::LoaderBackupDataFailed, None);
+    let hear = |line: &str| {
+        if QUIET_FAILURES.iter().any(|start| line.starts_with(start)) {
+            gave_up = Some(failed.because(format!("the import is unfinished: {line}")));
+        }
+    };
+    Run { tool: Tool::Lightning, arguments, failed }.run(pod, hear).await?;
+    gave_up.map_or(Ok(()), Err)?;
     let details = |restore: &mut Restore| {
         restore.stages().commit_ts = time.map(|time| time.to_string()).unwrap_or_default()
     };

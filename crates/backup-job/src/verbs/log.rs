@@ -31,9 +31,12 @@ pub async fn run(job: &Job<'_, Backup>, command: LogCommand, time: &str) -> Resu
         return Ok(());
     }
     let result = carry_out(job, &backup, command, time).await;
-    if let Err(Error::Failed(cause)) = &result {
-        record(job, command, cause.report(Phase::Failed, job.pod), |_| {}).await?;
-    }
+    let report = match &result {
+        Err(Error::Failed(cause)) => cause.report(Phase::Failed, job.pod),
+        Err(Error::Unfinished(cause)) => cause.report(Phase::Running, job.pod),
+        _ => return result,
+    };
+    record(job, command, report, |_| {}).await?;
     result
 }
 

@@ -3,14 +3,14 @@
 use jiff::{SignedDuration, Timestamp};
 use kube::ResourceExt;
 use windlass_api::tidb::Backup;
-use windlass_backup_protocol::{Phase, Place, Tso, keys::PREFIX_WAS_IN_USE, own_data, pod::Tool};
+use windlass_backup_protocol::{Phase, Place, keys::PREFIX_WAS_IN_USE, own_data, pod::Tool};
 
 use super::{
     Job,
     ownership::{claim, claimed, disown, remove_own, shared},
 };
 use crate::{
-    br::{Key, Meta, can_resume},
+    br::{Key, Meta, Whole},
     error::{Error, Reason, Result},
     stages::{Staged, record_size},
     storage::Storage,
@@ -20,15 +20,17 @@ use crate::{
     },
 };
 
+/// br resumes if it finds one. The second is that of older versions. An incremental backup keeps none.
+const CHECKPOINTS: [&str; 2] = ["checkpoints/backup/checkpoint.meta", "checkpoint.meta"];
 /// By which the storage's clock may be behind ours.
 const SKEW: SignedDuration = SignedDuration::from_mins(5);
 
-pub async fn run(job: &Job<'_, Backup>, tikv_version: &str) -> Result<()> {
+pub async fn run(job: &Job<'_, Backup>) -> Result<()> {
     let Some(backup) = job.unfinished().await? else { return Ok(()) };
-    job.subject.conclude(job.pod, Phase::Failed, take(job, &backup, tikv_version).await).await
+    job.subject.conclude(job.pod, Phase::Failed, take(job, &backup).await).await
 }
 
-async fn take(job: &Job<'_, Backup>, backup: &Backup, tikv_version: &str) -> Result<()> {
+async fn take(job: &Job<'_, Backup>, backup: &Backup) -> Result<()> {
     let (pod, spec) = (job.pod, &backup.spec);
     let br = job.br(&spec.job, &spec.transfer)?;
     let arguments = br.backup(pod.time("commitTs", &spec.commit_ts)?)?;
@@ -41,9 +43,9 @@ async fn take(job: &Job<'_, Backup>, backup: &Backup, tikv_version: &str) -> Res
     let is_in_use = target.storage.is_in_use(&target.prefix).await;
     let is_in_use = if is_rerun { is_in_use.map_err(Error::outage_is_not_final) } else { is_in_use }?;
     let prepare = |backup: &mut Backup| claim(backup, &target.prefix, is_in_use);
-    let mut stored = job.subject.advance(Phase::Prepare.report(), prepare).await?;
+    let stored = job.subject.advance(Phase::Prepare.report(), prepare).await?;
     if is_rerun && is_in_use && !stored.annotations().contains_key(PREFIX_WAS_IN_USE) {
-        let earlier = target.take_over(&mut stored, can_resume(tikv_version, &br.config.options)).await;
+        let earlier = target.take_over(&stored).await;
         if let Some(found) = earlier.map_err(Error::outage_is_not_final)? {
             return complete(job, found, BrNews::default()).await;
         }
@@ -59,7 +61,7 @@ async fn take(job: &Job<'_, Backup>, backup: &Backup, tikv_version: &str) -> Res
     complete(job, found.await.map_err(Error::outage_is_not_final)?, news.finished()).await
 }
 
-async fn complete(job: &Job<'_, Backup>, (time, size): (Tso, u64), news: BrNews) -> Result<()> {
+async fn complete(job: &Job<'_, Backup>, Whole { time, size, .. }: Whole, news: BrNews) -> Result<()> {
     let details = |backup: &mut Backup| {
         news.write(backup);
         record_size(backup, size);
@@ -80,16 +82,22 @@ impl Target<'_> {
         Meta::read(&self.storage, &self.prefix, self.key.as_ref()).await
     }
 
-    async fn verify(&self, meta: Meta) -> Result<(Tso, u64)> {
+    async fn verify(&self, meta: Meta) -> Result<Whole> {
         meta.verify(&self.storage, &self.prefix, self.key.as_ref()).await
     }
 
+    async fn has_checkpoint(&self) -> Result<bool> {
+        let mut has_one = false;
+        self.storage.each_under(&self.prefix, |name, _| has_one |= CHECKPOINTS.contains(&name)).await?;
+        Ok(has_one)
+    }
+
     /// Returns the backup that an earlier attempt finished, or else makes the prefix ready for another.
-    async fn take_over(&self, backup: &mut Backup, can_resume: bool) -> Result<Option<(Tso, u64)>> {
-        let started = backup.stages().time_started.as_ref().map_or(Timestamp::now(), |time| time.0);
+    async fn take_over(&self, backup: &Backup) -> Result<Option<Whole>> {
+        let created = backup.creation_timestamp().map_or(Timestamp::now(), |time| time.0);
         let found = match self.meta().await {
             // Upstream's Job stores the path without looking what is there.
-            Ok(meta) if meta.written < started - SKEW => {
+            Ok(meta) if meta.written < created - SKEW => {
                 self.job.subject.update(disown).await?;
                 return Err(shared(&self.prefix, &format!("an older backup, of {}", meta.written)));
             }
@@ -97,8 +105,15 @@ impl Target<'_> {
             Err(error) => Err(error),
         };
         match found {
-            Ok(found) => return Ok(Some(found)),
-            Err(error) if error.is(Reason::BackupNotFound) && can_resume => return Ok(None),
+            Ok(found) if found.checksums_agree => return Ok(Some(found)),
+            // br compares them after it has written `backupmeta`, and may have been killed in between.
+            Ok(_) => {
+                let message = format!("the files in {} do not add up to the tables' checksums", self.prefix);
+                return Err(Reason::BackupDamaged.because(message));
+            }
+            Err(error) if error.is(Reason::BackupNotFound) && self.has_checkpoint().await? => {
+                return Ok(None);
+            }
             Err(error) if error.is(Reason::BackupNotFound) || error.is(Reason::BackupDamaged) => {}
             Err(error) => return Err(error),
         }
