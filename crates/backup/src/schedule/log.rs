@@ -76,6 +76,17 @@ pub(super) fn plan(pass: &mut Pass) -> Plan {
     plan
 }
 
+/// br restores from a log only on top of a snapshot that is no older than the log's start.
+pub fn lack_of_base(observed: &Observed) -> Option<Wait> {
+    let start = observed.own_log()?.commit?;
+    let why = "no good snapshot is as new as the log's start, so no point in it can be restored before the next one";
+    observed
+        .family
+        .good()
+        .all(|snapshot| snapshot.commit < Some(start))
+        .then(|| Wait::new("LogHasNoBase", why))
+}
+
 fn has_ended(log: &BackupView) -> bool {
     let status = log.whole.as_ref().and_then(|log| log.status.as_ref());
     status.is_some_and(|it| {

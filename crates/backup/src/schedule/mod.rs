@@ -62,6 +62,7 @@ pub fn plan(observed: &Observed, settings: &Settings, now: Timestamp) -> Plan {
         compaction::plan(&mut pass),
         expire(&mut pass, &timetable),
     ];
+    log::lack_of_base(observed).into_iter().for_each(|wait| pass.notices.wait(wait));
     notices::without_effect(&schedule.spec).into_iter().for_each(|remark| pass.notices.remark(remark));
 
     plan.write_together(status::patch(schedule, schedule.status.as_ref(), &pass.status));

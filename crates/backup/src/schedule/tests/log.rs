@@ -62,3 +62,11 @@ fn a_log_that_has_ended_is_reported_and_kept() {
         assert_eq!(prefix(&world), "logs/log-2030-01-01t00-00-00");
     }
 }
+
+#[test]
+fn a_log_is_reported_as_without_a_base_until_a_snapshot_follows_its_start() {
+    let mut world = World::with(&[]);
+
+    assert_eq!(world.play("C").after(10).edit(LOG).play("+").wait(), "LogHasNoBase");
+    assert_eq!(world.play("C").wait(), "");
+}
