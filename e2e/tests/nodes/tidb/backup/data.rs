@@ -1,4 +1,4 @@
-//! The cluster's tables: the stand-in's, which its br moves, or a real TiDB's, reached through SQL.
+//! The cluster's tables: the stand-in's, which its tools move, or a real TiDB's, reached through SQL.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
@@ -35,18 +35,39 @@ impl<'a> Data<'a> {
             db.kubectl("wait pod/sql --for=condition=Ready --timeout=5m");
             return Self::Real(db);
         }
-        load_stand_in_br(db);
+        load_stand_in_tools(db);
         let tables = stand_in::Database::start(db.turn.cluster.listen().unwrap()).unwrap();
         // Its TiKV reads no config. The test of point-in-time restores looks at that itself.
         tables.turn_gc_off();
         Self::StandIn(tables)
     }
 
-    /// What br needs in its environment.
+    /// What the tools need in their environment.
     pub fn env(&self) -> Value {
         match self {
             Self::StandIn(tables) => json!([{"name": stand_in::DATABASE, "value": tables.address()}]),
             Self::Real(_) => json!([]),
+        }
+    }
+
+    /// Lets a user in over SQL, and returns the `from` or `to` that leads there.
+    pub fn admit(&self, db: &Database, password: &str) -> Value {
+        match self {
+            Self::StandIn(tables) => {
+                let door = db.turn.cluster.listen().unwrap();
+                let address = door.local_addr().unwrap();
+                tables.serve_sql(door, password);
+                json!({"host": address.ip(), "port": address.port(), "user": "root"})
+            }
+            Self::Real(_) => {
+                sql(
+                    db,
+                    &format!(
+                        r#"CREATE USER courier IDENTIFIED BY "{password}"; GRANT ALL ON *.* TO courier"#
+                    ),
+                );
+                json!({"host": "db-tidb", "port": 4000, "user": "courier"})
+            }
         }
     }
 
@@ -133,12 +154,16 @@ fn tunnel_to_pd(db: &Database) -> (Daemon, String) {
     (tunnel, address.to_owned())
 }
 
-/// Like PingCAP's, it has `/br` and `cp`, and the tag of the cluster's TiKV.
-fn load_stand_in_br(db: &Database) {
+/// Like PingCAP's, each image has its tool at the top, and `cp`.
+fn load_stand_in_tools(db: &Database) {
     let (cluster, layer) = (db.turn.cluster, Layer::new().unwrap());
     layer.add_busybox(&cluster.busybox().unwrap()).unwrap();
     let binary = Path::new(&setting("WINDLASS_BINARIES")).join("windlass-backup-stand-in");
-    layer.copy(&binary, Path::new("/br")).unwrap();
-    let image = (format!("{}/br:{}", db.images(), VERSIONS[2]), json!({"Env": ["PATH=/bin"]}));
-    cluster.load(&layer.pack(&[image]).unwrap()).unwrap();
+    let program = Path::new("/bin/stand-in");
+    layer.copy(&binary, program).unwrap();
+    let images = ["br", "dumpling", "tidb-lightning"].map(|tool| {
+        layer.link(&Path::new("/").join(tool), program).unwrap();
+        (format!("{}/{tool}:{}", db.images(), VERSIONS[2]), json!({"Env": ["PATH=/bin"]}))
+    });
+    cluster.load(&layer.pack(&images).unwrap()).unwrap();
 }

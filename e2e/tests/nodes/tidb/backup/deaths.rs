@@ -10,7 +10,7 @@ use windlass_backup_stand_in::Halfway;
 use windlass_cluster::process::Run;
 
 use super::schedule;
-use super::site::{Site, example};
+use super::site::{Site, example, resource};
 use crate::harness::TIDB_NAMESPACE;
 use crate::tidb::database::node_of;
 
@@ -26,7 +26,7 @@ pub async fn evict_and_then_kill_a_job(site: &Site<'_>) -> Backup {
     spec["backoffRetryPolicy"] = json!({"minRetryDuration": "1s"});
     let earlier_hangs = site.data.hangs();
     site.data.halfway(Halfway::Hang);
-    site.apply(json!({"apiVersion": "pingcap.com/v1alpha1", "kind": "Backup", "metadata": {"name": NAME}, "spec": spec}));
+    site.apply(resource("Backup", NAME, spec));
 
     let first = halfway(site, &pods, 1, earlier_hangs).await;
     pods.evict(&first.name_any(), &Default::default()).await.unwrap();

@@ -3,6 +3,7 @@
 mod bucket;
 mod data;
 mod deaths;
+mod dumps;
 mod restores;
 mod schedule;
 mod site;
@@ -32,6 +33,7 @@ async fn what_is_backed_up_is_kept_as_long_as_asked_and_comes_back_the_same() {
     site.confine_to_its_namespace();
     let backup = deaths::evict_and_then_kill_a_job(&site).await;
     restores::from_a_snapshot(&site, &backup).await;
+    dumps::export_and_import(&site).await;
     site.assert_no_right_was_missed();
 }
 

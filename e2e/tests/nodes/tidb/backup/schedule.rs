@@ -61,7 +61,7 @@ pub async fn keep_only_the_base_of_the_log(site: &Site<'_>, last_write: u64) {
     };
     site.db.until("the log to catch up", has_caught_up).await;
 
-    tighten(site, json!({"maxReservedTime": "1s"}), 1).await;
+    tighten(site, json!({"maxReservedTime": "1ms"}), 1).await;
 
     let base = snapshots(site).await.remove(0).status.unwrap().job.commit_ts;
     let is_truncated = async || {

@@ -12,6 +12,7 @@ use super::bucket::{self, Bucket};
 use super::data::Data;
 use crate::harness::TIDB_NAMESPACE;
 use crate::tidb::database::Database;
+use crate::tidb::servers::VERSIONS;
 
 const CONTROLLER_LOGS: &str =
     "logs --selector=app.kubernetes.io/name=windlass-backup --prefix --ignore-errors";
@@ -26,23 +27,23 @@ pub struct Site<'a> {
 
 impl<'a> Site<'a> {
     pub async fn install(db: &'a Database<'a>) -> Self {
-        let images = db.images();
+        let (images, version) = (db.images(), VERSIONS[2]);
+        let values = [
+            format!("jobAccounts[0].namespace={TIDB_NAMESPACE},logPollPeriod=1s"),
+            format!("toolImages.br={images}/br"),
+            format!("toolImages.dumpling={images}/dumpling:{version}"),
+            format!("toolImages.lightning={images}/tidb-lightning:{version}"),
+        ];
         let site = Self {
             db,
             data: Data::prepare(db),
             bucket: Bucket::create(db.turn.cluster),
             backups: Api::namespaced(db.turn.client.clone(), TIDB_NAMESPACE),
-            values: format!(
-                "jobAccounts[0].namespace={TIDB_NAMESPACE},toolImages.br={images}/br,logPollPeriod=1s"
-            ),
+            values: values.join(","),
         };
         db.turn.install_backup(&site.values);
-        site.apply(json!({
-            "apiVersion": "v1",
-            "kind": "Secret",
-            "metadata": {"name": "backup-keys"},
-            "stringData": {"access_key": ObjectStorage::ACCESS_KEY, "secret_key": ObjectStorage::SECRET_KEY},
-        }));
+        let keys = json!({"access_key": ObjectStorage::ACCESS_KEY, "secret_key": ObjectStorage::SECRET_KEY});
+        site.secret("backup-keys", keys);
         db.settled("the cluster to be created").await;
         site
     }
@@ -61,7 +62,9 @@ impl<'a> Site<'a> {
 
     /// Points the spec of a Backup or a Restore at this cluster and this S3 server.
     pub fn adapt(&self, spec: &mut Value) {
-        spec["br"]["cluster"] = json!("db");
+        if let Some(br) = spec.get_mut("br") {
+            br["cluster"] = json!("db");
+        }
         spec["s3"]["provider"] = json!("minio");
         spec["s3"]["region"] = json!("us-east-1");
         spec["s3"]["endpoint"] = json!(self.bucket.endpoint);
@@ -72,6 +75,13 @@ impl<'a> Site<'a> {
     pub fn apply(&self, mut object: Value) {
         object["metadata"]["namespace"] = json!(TIDB_NAMESPACE);
         self.db.turn.apply(&object.to_string());
+    }
+
+    #[track_caller]
+    pub fn secret(&self, name: &str, data: Value) {
+        self.apply(
+            json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}, "stringData": data}),
+        );
     }
 
     #[track_caller]
@@ -95,6 +105,10 @@ impl<'a> Site<'a> {
 
 pub fn example(yaml: &str) -> Value {
     serde_saphyr::from_str(yaml).unwrap()
+}
+
+pub fn resource(kind: &str, name: &str, spec: Value) -> Value {
+    json!({"apiVersion": "pingcap.com/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec})
 }
 
 /// Where a Backup says that its data is, within the bucket.
