@@ -68,9 +68,10 @@ pub fn build(names: &[&str]) -> Result<PathBuf> {
 
 /// Builds the benchmark and the controllers it measures, which it finds beside itself, and runs it.
 pub fn bench(args: &[OsString]) -> Result<()> {
-    let names: &[&str] = match args.first().is_some_and(|subject| subject == "tidb") {
-        true => &["bench", "tidb-cluster"],
-        false => &["bench", "machine-config-render", "machine-config-node", "machine-config-drain"],
+    let names: &[&str] = match args.first().and_then(|subject| subject.to_str()) {
+        Some("tidb") => &["bench", "tidb-cluster"],
+        Some("backup") => &["bench", "backup"],
+        _ => &["bench", "machine-config-render", "machine-config-node", "machine-config-drain"],
     };
     command()
         .args(["build", "--locked", "--workspace", "--release"])

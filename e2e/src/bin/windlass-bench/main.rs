@@ -1,6 +1,7 @@
 //! The benchmarks behind `docs/performance.md`. Each runs the real binaries, with default settings, against
 //! an API server of its own. `cargo xtask bench` builds and runs it.
 
+mod backup;
 mod cost;
 mod failover;
 mod fleet;
@@ -37,6 +38,8 @@ struct Args {
 enum Other {
     /// Measure the tidb-cluster controller instead
     Tidb(tidb::Args),
+    /// Measure the backup controller instead
+    Backup(backup::Args),
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -54,8 +57,10 @@ const NODES: usize = 100;
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
     let args = Args::parse();
-    if let Some(Other::Tidb(args)) = args.other {
-        return tidb::run(args).await;
+    match args.other {
+        Some(Other::Tidb(args)) => return tidb::run(args).await,
+        Some(Other::Backup(args)) => return backup::run(args).await,
+        None => {}
     }
     let peer = args.peer.map(|binary| Operator::peer(binary, args.peer_manifests)).transpose()?;
     if args.only.iter().any(|part| *part != Part::Failover) {
