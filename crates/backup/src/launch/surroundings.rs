@@ -150,20 +150,28 @@ impl Launcher {
             around.supplies.claim =
                 claim.and_then(|claim| claim.view.spec.resources?.requests?.remove("storage"));
         }
-        for job in around.jobs.values().filter(|job| matches!(job.state, JobState::Failed { .. })) {
-            let its = Labels::from([("controller-uid".into(), job.id.uid.to_string())]);
-            let pods = self
-                .reader
-                .watch::<JobPod>()
-                .in_namespace(owner.namespace())
-                .labels(&its.into())
-                .list()
-                .await?;
-            around.deaths.extend(
-                pods.iter().find_map(|pod| pod.cause_of_death()).map(|cause| (job.name().into(), cause)),
-            );
+        for job in around.jobs.values() {
+            let cause = self.cause_of_death(job).await?;
+            around.deaths.extend(cause.map(|cause| (job.name().into(), cause)));
         }
         Ok(())
+    }
+
+    /// Any reason but this one speaks for itself.
+    async fn cause_of_death(&self, job: &Object<Job>) -> Result<Option<String>, ApiError> {
+        if !matches!(&job.state, JobState::Failed { reason, .. } if **reason == *"BackoffLimitExceeded") {
+            return Ok(None);
+        }
+        let its = Labels::from([("controller-uid".into(), job.id.uid.to_string())]).into();
+        let pods = self
+            .reader
+            .watch::<JobPod>()
+            .in_namespace(job.namespace().unwrap_or_default())
+            .labels(&its)
+            .list()
+            .await?;
+        let cause = pods.iter().find_map(|pod| pod.cause_of_death());
+        Ok(cause.or_else(|| pods.is_empty().then(|| "its pod was deleted, as by a drain".into())))
     }
 
     pub fn write_failed(&self, subject: &Key, target: &ObjectRef, cause: &ApiError) {
