@@ -13,6 +13,7 @@ pub struct Caches {
     pub compactions: Cache<Whole<CompactBackup>>,
     /// Only leaders create these, so one that is not here does not exist.
     pub jobs: Cache<Job>,
+    /// Their CRD comes with the cluster controller, which may be installed later.
     pub clusters: Cache<Cluster>,
 }
 
@@ -24,7 +25,7 @@ impl Caches {
             restores: runtime.watch().confirmed_on_takeover().start(),
             compactions: runtime.watch().confirmed_on_takeover().start(),
             jobs: runtime.watch().labels(&ours).confirmed_on_takeover().start(),
-            clusters: runtime.watch().start(),
+            clusters: runtime.watch().optional().start(),
         })
     }
 }

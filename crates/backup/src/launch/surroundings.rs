@@ -26,7 +26,7 @@ pub struct Surroundings {
     /// By name: all that have the name of one of its Jobs, whoever owns them.
     pub jobs: BTreeMap<String, Arc<Object<Job>>>,
     pub cluster: Option<Arc<Object<Cluster>>>,
-    /// Why the cluster, which exists, cannot be read.
+    /// Why the cluster, which may exist, cannot be read.
     pub cluster_fault: Option<String>,
     pub supplies: Supplies,
     pub refusal: Option<Refusal>,
@@ -116,11 +116,8 @@ impl Launcher {
         let jobs: BTreeMap<_, _> =
             names.filter_map(|name| Some((name.clone(), self.caches.jobs.get(key(&name))?))).collect();
         let cluster = owner.cluster().and_then(|key| self.caches.clusters.get(key));
-        let unreadable = if cluster.is_none() { self.caches.clusters.undecodable() } else { Vec::new() };
-        let cluster_fault = unreadable
-            .iter()
-            .find(|bad| Some(&bad.id.key) == owner.cluster().as_ref())
-            .map(|bad| bad.to_string());
+        let cluster_fault =
+            owner.cluster().filter(|_| cluster.is_none()).and_then(|key| self.doubt_about(&key));
         let mut refusals = self.refusals.lock();
         if refusals
             .get(&key(owner.name()))
@@ -130,6 +127,19 @@ impl Launcher {
         }
         let refusal = refusals.get(&key(owner.name())).cloned();
         Surroundings { jobs, cluster, cluster_fault, refusal, ..Default::default() }
+    }
+
+    /// Why a cluster that is not in the cache may exist all the same.
+    fn doubt_about(&self, cluster: &Key) -> Option<String> {
+        if !self.caches.clusters.is_complete() {
+            return Some("TidbClusters may not be read".into());
+        }
+        self.caches
+            .clusters
+            .undecodable()
+            .iter()
+            .find(|bad| bad.id.key == *cluster)
+            .map(|bad| bad.to_string())
     }
 
     /// Adds what is read from the API server itself, unless a Job is at work and nothing can be due.

@@ -10,15 +10,12 @@ use std::{
 };
 
 use anyhow::ensure;
-use windlass_cluster::{ControlPlane, Programs, process::Run};
+use windlass_cluster::{ControlPlane, process::Run};
 use windlass_e2e::{Admin, Running, binary, sum};
 
 use crate::cost::{self, Usage};
 
 const START_LIMIT: Duration = Duration::from_secs(180);
-/// The controller watches this kind, and leaves its CRD to the tidb-cluster controller.
-const CLUSTER_CRD: &str =
-    concat!(env!("CARGO_MANIFEST_DIR"), "/../charts/crds/pingcap.com_tidbclusters.yaml");
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,11 +34,6 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let program = args.controller.unwrap_or_else(|| binary("backup"));
     ensure!(program.is_file(), "--controller: {} is not a file", program.display());
     let server = ControlPlane::start()?;
-    Programs::fetch()?
-        .command("kubectl")
-        .env("KUBECONFIG", server.kubeconfig())
-        .args(["create", "-f", CLUSTER_CRD])
-        .read()?;
     Command::new(&program).arg("install").arg("--kubeconfig").arg(server.kubeconfig()).read()?;
     let admin = Admin::connect(server.kubeconfig(), "default").await?;
     let bytes = fleet::create(&admin, args.schedules).await?;
