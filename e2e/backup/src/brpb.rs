@@ -10,6 +10,14 @@ pub struct BackupMeta {
     pub start_version: u64,
     #[prost(uint64, tag = "6")]
     pub end_version: u64,
+    #[prost(message, repeated, tag = "7")]
+    pub schemas: Vec<Schema>,
+}
+
+#[derive(Message)]
+pub struct Schema {
+    #[prost(uint64, tag = "3")]
+    pub crc64xor: u64,
 }
 
 #[derive(Message)]
@@ -18,6 +26,8 @@ pub struct File {
     pub name: String,
     #[prost(bytes, tag = "2")]
     pub sha256: Vec<u8>,
+    #[prost(uint64, tag = "7")]
+    pub crc64xor: u64,
     #[prost(uint64, tag = "9")]
     pub total_bytes: u64,
     #[prost(uint64, tag = "11")]

@@ -36,7 +36,7 @@ impl Change {
     }
 }
 
-/// What a tool does once it has moved half of its tables.
+/// What a tool does partway through its work.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub enum Halfway {
     #[default]
@@ -44,6 +44,8 @@ pub enum Halfway {
     /// Until another is chosen.
     Hang,
     Fail,
+    /// As on a SIGTERM that reaches the tool alone.
+    Cancel,
 }
 
 /// What a tool asks of the [`Database`], one to a connection.
@@ -53,11 +55,11 @@ pub enum Ask {
     Now,
     TablesAt(u64),
     Write(String, Vec<u8>),
-    /// Says whether the tool has hung already.
-    Halfway(bool),
+    Halfway { at_checksum: bool, has_hung: bool },
     SetRestoring(bool),
     IsRestoring,
     IsGcOff,
+    LosesRows,
     IsPassword(String),
 }
 
@@ -83,10 +85,12 @@ pub(crate) struct State {
     pub password: String,
     last_ts: u64,
     halfway: Halfway,
+    at_checksum: Halfway,
     hangs: usize,
     calls: Vec<Vec<String>>,
     is_restoring: bool,
     is_gc_off: bool,
+    loses_rows: bool,
 }
 
 impl Database {
@@ -133,8 +137,19 @@ impl Database {
         self.tables_at(u64::MAX)
     }
 
+    /// Chooses what tools do once they have moved half of their tables, or a truncation has taken its lock.
     pub fn halfway(&self, habit: Halfway) {
         self.state.lock().halfway = habit;
+    }
+
+    /// Chooses what br does between writing `backupmeta` and vouching for it.
+    pub fn at_checksum(&self, habit: Halfway) {
+        self.state.lock().at_checksum = habit;
+    }
+
+    /// From now on br's files lack half of each table, which only their checksums show.
+    pub fn lose_rows(&self) {
+        self.state.lock().loses_rows = true;
     }
 
     /// How many tools have hung so far.
@@ -176,11 +191,13 @@ impl Database {
             Ask::TablesAt(ts) => return json!(self.tables_at(ts)),
             Ask::IsRestoring => return json!(self.is_restoring()),
             Ask::IsGcOff => return json!(self.state.lock().is_gc_off),
+            Ask::LosesRows => return json!(self.state.lock().loses_rows),
             Ask::IsPassword(password) => return json!(self.state.lock().password == password),
-            Ask::Halfway(has_hung) => {
+            Ask::Halfway { at_checksum, has_hung } => {
                 let mut state = self.state.lock();
-                state.hangs += usize::from(state.halfway == Halfway::Hang && !has_hung);
-                return json!(state.halfway);
+                let habit = if at_checksum { state.at_checksum } else { state.halfway };
+                state.hangs += usize::from(habit == Halfway::Hang && !has_hung);
+                return json!(habit);
             }
             Ask::NoteCall(call) => self.state.lock().calls.push(call),
             Ask::Write(table, content) => _ = self.write(&table, content),

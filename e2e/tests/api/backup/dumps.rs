@@ -84,17 +84,21 @@ async fn a_wrong_password_is_named_as_the_cause_and_never_shown() {
 }
 
 #[tokio::test]
-async fn an_import_that_is_evicted_halfway_fails_although_lightning_exits_with_zero() {
-    let sandbox = BackupSandbox::new().await;
-    let _controller = sandbox.start().await;
-    create_dump(&sandbox, json!({})).await;
-    let dump = ends_as(&sandbox, Kind::Backup, "dump", "Complete").await;
-    sandbox.database.halfway(Halfway::Hang);
-    create_import(&sandbox, &dump["status"]["backupPath"]).await;
-    hung(&sandbox, 1).await;
+async fn an_import_that_is_cut_short_fails_although_lightning_exits_with_zero() {
+    for habit in [Halfway::Hang, Halfway::Cancel] {
+        let sandbox = BackupSandbox::new().await;
+        let _controller = sandbox.start().await;
+        create_dump(&sandbox, json!({})).await;
+        let dump = ends_as(&sandbox, Kind::Backup, "dump", "Complete").await;
+        sandbox.database.halfway(habit);
 
-    evict_pod(&sandbox).await;
+        create_import(&sandbox, &dump["status"]["backupPath"]).await;
+        if habit == Halfway::Hang {
+            hung(&sandbox, 1).await;
+            evict_pod(&sandbox).await;
+        }
 
-    ends_as(&sandbox, Kind::Restore, "it", "Failed").await;
-    assert!(sandbox.kubelet.logs().contains("tidb lightning canceled"));
+        ends_as(&sandbox, Kind::Restore, "it", "Failed").await;
+        assert!(sandbox.kubelet.logs().contains("tidb lightning canceled"));
+    }
 }

@@ -72,12 +72,11 @@ async fn a_snapshot_whose_pod_is_evicted_or_killed_is_retried_from_its_checkpoin
 }
 
 #[tokio::test]
-async fn a_retry_without_a_checkpoint_first_removes_what_the_last_try_left() {
+async fn the_retry_of_an_incremental_has_no_checkpoint_and_first_removes_what_the_last_try_left() {
     let sandbox = BackupSandbox::new().await;
     let _controller = sandbox.start().await;
     sandbox.database.halfway(Halfway::Hang);
-    create_backup(&sandbox, "it", json!({"br": {"cluster": "db", "options": ["--use-checkpoint=false"]}}))
-        .await;
+    create_backup(&sandbox, "it", json!({"br": {"cluster": "db", "options": ["--lastbackupts=1"]}})).await;
     hung(&sandbox, 1).await;
     sandbox.database.drop_tables();
     sandbox.database.write("new.table", "all that is left");
@@ -88,6 +87,25 @@ async fn a_retry_without_a_checkpoint_first_removes_what_the_last_try_left() {
 
     ends_as(&sandbox, Kind::Backup, "it", "Complete").await;
     assert_eq!(keys(&sandbox).await, ["it/1/new.table.sst", "it/backup.lock", "it/backupmeta"]);
+}
+
+#[tokio::test]
+async fn a_snapshot_that_is_killed_at_its_checksum_is_good_only_if_it_lost_no_rows() {
+    let sandbox = BackupSandbox::new().await;
+    let _controller = sandbox.start().await;
+    sandbox.database.at_checksum(Halfway::Hang);
+    create_backup(&sandbox, "sound", json!({})).await;
+    hung(&sandbox, 1).await;
+    sandbox.database.lose_rows();
+    create_backup(&sandbox, "short", json!({})).await;
+    hung(&sandbox, 2).await;
+
+    sandbox.kubelet.kill_containers();
+
+    ends_as(&sandbox, Kind::Backup, "sound", "Complete").await;
+    let short = ends_as(&sandbox, Kind::Backup, "short", "Failed").await;
+    assert_eq!(condition(&short, "Failed")["reason"], "BackupDamaged");
+    assert_eq!(sandbox.database.calls().len(), 2, "br ran again");
 }
 
 #[tokio::test]

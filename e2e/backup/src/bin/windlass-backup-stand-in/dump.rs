@@ -40,7 +40,9 @@ pub async fn import(line: &CommandLine<'_>) -> Result<()> {
     each_table("import", &line.select(tables)?, async |table, content| {
         Ask::Write(table.into(), content.into()).send()
     })
-    .await
+    .await?;
+    println!("tidb lightning exit successfully");
+    Ok(())
 }
 
 fn gather(folder: &Path, tables: &mut Tables) -> Result<()> {

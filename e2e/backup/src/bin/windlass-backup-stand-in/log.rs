@@ -7,9 +7,10 @@ use windlass_backup_stand_in::brpb::{BackupMeta, StreamBackupTaskInfo};
 use windlass_backup_stand_in::{Ask, Change, LOG_CHECKPOINT, LOG_FILES, Storage};
 
 use crate::command_line::{CommandLine, with_keys};
-use crate::progress::log;
+use crate::progress::{halfway, log};
 use crate::snapshot::{self, LOCK, META};
 
+const TRUNCATING: &str = "truncating.lock";
 const TRUNCATED_UNTIL: &str = "v1_stream_trancate_safepoint.txt";
 
 pub async fn start(line: &CommandLine<'_>) -> Result<()> {
@@ -48,9 +49,21 @@ pub async fn steer(line: &CommandLine<'_>, verb: &str) -> Result<()> {
 pub async fn truncate(line: &CommandLine<'_>) -> Result<()> {
     ensure!(line.get("yes") == Some("true"), "without --yes, br asks at the terminal");
     let (storage, until) = (line.storage("storage")?, line.ts("until")?.context("--until is needed")?);
-    let (first, _) = span(&storage).await?;
+    ensure!(
+        storage.find(TRUNCATING).await?.is_none(),
+        "locked: another truncation may be running; see {TRUNCATING}"
+    );
+    // One that is killed leaves its lock.
+    storage.write(TRUNCATING, "a truncation runs here").await?;
+    let outcome = delete_until(&storage, until).await;
+    storage.delete(TRUNCATING).await.and(outcome)
+}
+
+async fn delete_until(storage: &Storage, until: u64) -> Result<()> {
+    halfway().await?;
+    let (first, _) = span(storage).await?;
     storage.write(TRUNCATED_UNTIL, until.max(first).to_string()).await?;
-    for (_, key) in files(&storage).await?.iter().filter(|(end, _)| *end < until) {
+    for (_, key) in files(storage).await?.iter().filter(|(end, _)| *end < until) {
         storage.delete(key).await?;
     }
     Ok(())

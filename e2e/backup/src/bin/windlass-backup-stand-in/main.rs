@@ -10,11 +10,12 @@ mod snapshot;
 use std::env;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use tokio::signal::unix::{SignalKind, signal};
 use windlass_backup_stand_in::Ask;
 
 use crate::command_line::CommandLine;
+use crate::progress::Canceled;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<ExitCode> {
@@ -27,21 +28,23 @@ async fn main() -> Result<ExitCode> {
         outcome = run(&words) => outcome,
     };
     let Err(error) = outcome else { return Ok(ExitCode::SUCCESS) };
+    if tool == "tidb-lightning" && error.is::<Canceled>() {
+        println!("tidb lightning canceled");
+        return Ok(ExitCode::SUCCESS);
+    }
     let cause = format!("{error:#}");
     progress::log("ERROR", &format!("[\"{tool} failed\"] [error={cause:?}]"));
     eprintln!("Error: {cause}");
     Ok(ExitCode::FAILURE)
 }
 
-/// On SIGTERM br fails, lightning exits with zero as if it had finished, and the others just die.
+/// br and lightning handle SIGTERM. The others just die of it.
 async fn interruption(tool: &str) -> Result<()> {
     if !["br", "tidb-lightning"].contains(&tool) {
         return std::future::pending().await;
     }
     signal(SignalKind::terminate())?.recv().await;
-    ensure!(tool != "br", "context canceled");
-    println!("tidb lightning canceled");
-    Ok(())
+    bail!(Canceled)
 }
 
 async fn run(words: &[String]) -> Result<()> {

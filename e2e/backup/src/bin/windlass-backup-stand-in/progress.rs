@@ -1,4 +1,4 @@
-//! Log lines in the format of PingCAP's tools, and the point at which a test can stop a tool.
+//! Log lines in the format of PingCAP's tools, and the points at which a test can stop a tool.
 
 use std::env;
 use std::time::Duration;
@@ -6,6 +6,10 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use jiff::Timestamp;
 use windlass_backup_stand_in::{Ask, Halfway, Tables};
+
+#[derive(Debug, thiserror::Error)]
+#[error("context canceled")]
+pub struct Canceled;
 
 pub fn log(level: &str, rest: &str) {
     // br logs to a file unless it is told otherwise.
@@ -38,12 +42,21 @@ pub async fn each_table(
     Ok(())
 }
 
-async fn halfway() -> Result<()> {
+pub async fn halfway() -> Result<()> {
+    obey(false).await
+}
+
+pub async fn at_checksum() -> Result<()> {
+    obey(true).await
+}
+
+async fn obey(at_checksum: bool) -> Result<()> {
     let mut has_hung = false;
     loop {
-        match Ask::Halfway(has_hung).send()? {
+        match (Ask::Halfway { at_checksum, has_hung }).send()? {
             Halfway::GoOn => return Ok(()),
-            Halfway::Fail => bail!("[BR:KV:ErrKVUnknown]a store went away halfway"),
+            Halfway::Fail => bail!("[BR:KV:ErrKVUnknown]a store went away"),
+            Halfway::Cancel => bail!(Canceled),
             Halfway::Hang => has_hung = true,
         }
         tokio::time::sleep(Duration::from_millis(100)).await;

@@ -3,11 +3,11 @@
 use anyhow::{Context, Result, ensure};
 use prost::Message;
 use ring::digest::{SHA256, digest};
-use windlass_backup_stand_in::brpb::{BackupMeta, File};
+use windlass_backup_stand_in::brpb::{BackupMeta, File, Schema};
 use windlass_backup_stand_in::{Ask, Storage, Tables};
 
 use crate::command_line::CommandLine;
-use crate::progress::{each_table, log};
+use crate::progress::{at_checksum, each_table, log};
 
 pub const META: &str = "backupmeta";
 pub const LOCK: &str = "backup.lock";
@@ -29,22 +29,34 @@ pub async fn back_up(line: &CommandLine<'_>) -> Result<()> {
         line.ts("backupts")?.map_or_else(|| Ask::Now.send(), Ok)?
     };
     storage.write(LOCK, "a backup writes here").await?;
-    let keeps_checkpoint = line.get("use-checkpoint") != Some("false");
+    let keeps_checkpoint = line.get("use-checkpoint") != Some("false") && line.get("lastbackupts").is_none();
     if keeps_checkpoint {
         storage.write(CHECKPOINT, ts.to_string()).await?;
     }
 
+    let loses_rows = Ask::LosesRows.send()?;
     let mut meta = BackupMeta { end_version: ts, ..Default::default() };
     each_table("Full Backup", &line.select(Ask::TablesAt(ts).send()?)?, async |table, content| {
+        meta.schemas.push(Schema { crc64xor: checksum(content) });
+        let content = if loses_rows { &content[..content.len() / 2] } else { content };
         let (name, size) = (format!("1/{table}.sst"), content.len() as u64);
         if !(has(CHECKPOINT) && has(&name)) {
             storage.write(&name, content).await?;
         }
-        meta.files.push(File { name, sha256: sha256(content), total_bytes: size, size });
+        meta.files.push(File {
+            name,
+            sha256: sha256(content),
+            crc64xor: checksum(content),
+            total_bytes: size,
+            size,
+        });
         Ok(())
     })
     .await?;
     storage.write(META, meta.encode_to_vec()).await?;
+    at_checksum().await?;
+    let agree = meta.files.iter().zip(&meta.schemas).all(|(file, table)| file.crc64xor == table.crc64xor);
+    ensure!(agree, "[BR:Backup:ErrBackupChecksumMismatch]backup checksum mismatch");
     if keeps_checkpoint {
         storage.delete(CHECKPOINT).await?;
     }
@@ -92,6 +104,10 @@ pub async fn load(line: &CommandLine<'_>, step: &str, tables: Tables) -> Result<
     each_table(step, &tables, async |table, content| Ask::Write(table.into(), content.into()).send()).await?;
     log("INFO", &format!("[\"{step} success summary\"]"));
     Ask::SetRestoring(false).send()
+}
+
+fn checksum(content: &[u8]) -> u64 {
+    sha256(content).into_iter().take(8).fold(0, |sum, byte| sum << 8 | u64::from(byte))
 }
 
 fn sha256(content: &[u8]) -> Vec<u8> {
