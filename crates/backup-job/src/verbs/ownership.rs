@@ -2,7 +2,7 @@
 
 use kube::ResourceExt;
 use windlass_api::tidb::Backup;
-use windlass_backup_protocol::{Mode, Place, Tso, keys::PREFIX_WAS_IN_USE};
+use windlass_backup_protocol::{Mode, Phase, Place, Stages, Tso, keys::PREFIX_WAS_IN_USE};
 
 use crate::{
     br::{Key, Meta},
@@ -79,7 +79,13 @@ async fn is_own_or_worthless(
         (Some(_), Some(_)) => Ok(!is_log && meta.end == reported),
         (Some(_), None) => match meta.verify(storage, prefix, key.as_ref()).await {
             Err(error) if error.is(Reason::BackupDamaged) => Ok(true),
-            whole => whole.map(|_| false),
+            whole => whole.map(|whole| !whole.checksums_agree && has_failed_its_checksum(backup)),
         },
     }
+}
+
+/// br writes `backupmeta` first and compares afterwards, so such a snapshot looks whole.
+fn has_failed_its_checksum(backup: &Backup) -> bool {
+    let failure = backup.status.as_ref().and_then(|status| status.job.reached(Phase::Failed));
+    failure.is_some_and(|failure| failure.message.contains("backup checksum mismatch"))
 }

@@ -150,6 +150,20 @@ async fn the_partial_files_of_a_failed_backup_go_with_it() {
     assert_eq!(keys(&sandbox).await, [""; 0]);
 }
 
+#[tokio::test]
+async fn a_snapshot_that_failed_its_checksum_goes_though_it_looks_whole() {
+    let sandbox = BackupSandbox::new().await;
+    let _controller = sandbox.start().await;
+    sandbox.database.lose_rows();
+    create_backup(&sandbox, "short", json!({"cleanPolicy": "OnFailure"})).await;
+    ends_as(&sandbox, Kind::Backup, "short", "Failed").await;
+    assert!(keys(&sandbox).await.iter().any(|key| key.ends_with("backupmeta")));
+
+    delete_and_wait(&sandbox, "short").await;
+
+    assert_eq!(keys(&sandbox).await, [""; 0]);
+}
+
 /// Known failure: cleaning fails for want of `backupmeta`.
 #[tokio::test]
 async fn a_backup_that_wrote_nothing_is_cleaned_without_complaint() {
