@@ -3,7 +3,7 @@
 //! Jobs on one cluster do not know of each other, and three rules keep them right in any order: each raises the
 //! lifetime again when it finds it lowered, a saved value only gives way to a shorter one, and putting back never raises.
 
-use std::time::Duration;
+use std::{cell::RefCell, time::Duration};
 
 use futures::FutureExt;
 use kube::ResourceExt;
@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use windlass_backup_protocol::keys::SAVED_GC_LIFE_TIME;
 
 use crate::{
-    error::{Reason, Result},
+    error::{Error, Reason, Result},
     pod::Pod,
     subject::{Kind, Subject},
 };
@@ -60,43 +60,66 @@ pub async fn raised_during<K: Kind, T>(
     let warn = |what: &str, error| tracing::warn!("{}", pod.secrets.mask(&format!("{what}: {error}")));
     // A raise is never dropped halfway, as its statement could then land after the value is put back.
     let is_done = CancellationToken::new();
+    // A resource that is deleted takes the annotation with it, and only then is its Job stopped.
+    let original = RefCell::new(None);
+    let raise = async || {
+        let saved = raise(subject, setting, &wanted).await?;
+        original.replace_with(|known| saved.or(known.take()));
+        Ok::<_, Error>(())
+    };
     let keep_raised = async {
         while is_done.run_until_cancelled(tokio::time::sleep(CHECK_PERIOD)).await.is_some() {
-            let raised = raise(subject, setting, &wanted).await;
+            let raised = raise().await;
             _ = raised.map_err(|error| warn("cannot check the GC lifetime", error));
         }
     };
-    let result = match raise(subject, setting, &wanted).await {
+    original.replace(saved(&pod.unless_stopped(subject.read()).await?).unwrap_or_default());
+    let result = match raise().await {
         Ok(()) => tokio::join!(work.inspect(|_| is_done.cancel()), keep_raised).0,
         Err(error) => Err(error),
     };
+    let end = async {
+        lower(setting, original.take().as_ref()).await?;
+        put_back(subject, setting).await
+    };
     // The data is no worse for this. The annotation stays, so the controller sends a Job to try again.
-    _ = put_back(subject, setting).await.map_err(|error| warn("cannot put the GC lifetime back", error));
+    _ = end.await.map_err(|error| warn("cannot finish putting the GC lifetime back", error));
     result
 }
 
-pub async fn raise<K: Kind>(subject: &Subject<K>, setting: &impl Setting, wanted: &LifeTime) -> Result<()> {
+/// Returns the value to go back to, if it had to raise it.
+pub async fn raise<K: Kind>(
+    subject: &Subject<K>,
+    setting: &impl Setting,
+    wanted: &LifeTime,
+) -> Result<Option<LifeTime>> {
     let found = setting.get().await?;
     if found.length >= wanted.length {
-        return Ok(());
+        return Ok(None);
     }
     let save = |resource: &mut K| {
         if !saved(resource).is_ok_and(|saved| saved.is_some_and(|saved| saved.length <= found.length)) {
             resource.annotations_mut().insert(SAVED_GC_LIFE_TIME.into(), found.text.clone());
         }
     };
-    subject.update(save).await?;
+    let stored = subject.update(save).await?;
     tracing::info!("raising the GC lifetime from {} to {}", found.text, wanted.text);
-    setting.set(wanted).await
+    setting.set(wanted).await?;
+    saved(&stored)
 }
 
 pub async fn put_back<K: Kind>(subject: &Subject<K>, setting: &impl Setting) -> Result<()> {
-    let Some(saved) = saved(&subject.read().await?)? else { return Ok(()) };
-    if setting.get().await?.length > saved.length {
-        tracing::info!("putting the GC lifetime back to {}", saved.text);
-        setting.set(&saved).await?;
-    }
+    lower(setting, saved(&subject.read().await?)?.as_ref()).await?;
     subject.update(|resource| _ = resource.annotations_mut().remove(SAVED_GC_LIFE_TIME)).await.map(drop)
+}
+
+async fn lower(setting: &impl Setting, to: Option<&LifeTime>) -> Result<()> {
+    let Some(to) = to else { return Ok(()) };
+    if setting.get().await?.length > to.length {
+        tracing::info!("putting the GC lifetime back to {}", to.text);
+        setting.set(to).await?;
+    }
+    Ok(())
 }
 
 fn saved(resource: &impl Kind) -> Result<Option<LifeTime>> {

@@ -2,7 +2,7 @@
 
 use windlass_api::tidb::Backup;
 
-use crate::{BadPlace, Place, keys};
+use crate::{BadPlace, Mode, Outcome, Place, Tso, keys};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CleanPolicy {
@@ -18,6 +18,13 @@ impl CleanPolicy {
             "OnFailure" => Self::OnFailure,
             _ => Self::Retain,
         }
+    }
+
+    /// Whether a Backup's data is to go with it. A log that was ever started has not failed.
+    pub fn discards(self, mode: Mode, outcome: Option<Outcome>, commit: Option<Tso>) -> bool {
+        let has_failed =
+            if mode == Mode::Log { commit.is_none() } else { outcome != Some(Outcome::Complete) };
+        self == Self::Delete || (self == Self::OnFailure && has_failed)
     }
 }
 

@@ -27,18 +27,18 @@ fn require(holds: bool, fault: impl Into<String>) -> Verdict {
 /// Without the cluster, what depends on its version is not checked.
 pub fn backup(backup: &Backup, cluster: Option<&Cluster>, settings: &Settings) -> Verdict {
     let (owner, spec) = (Owner::Backup(backup), &backup.spec);
-    let first_job = match Mode::named(&spec.backup_mode) {
+    let longest_named = match Mode::named(&spec.backup_mode) {
         Mode::Snapshot => Task::Main,
         Mode::Log => {
             require(spec.job.br.is_some(), "spec.br: a log backup needs it")?;
             require(!is_older(cluster, (6, 1, 0)), "spec.backupMode: a log backup needs TiKV 6.1 or later")?;
             time("logTruncateUntil", &spec.log_truncate_until, settings)?;
-            Task::Log(LogCommand::Start)
+            Task::Log(LogCommand::Truncate)
         }
         Mode::VolumeSnapshot => return Err(format!("spec.backupMode: {NO_VOLUME_SNAPSHOTS}")),
         _ => return Err(format!("spec.backupMode: {:?} is neither snapshot nor log", spec.backup_mode)),
     };
-    name(owner, first_job)?;
+    name(owner, longest_named)?;
     transfer(owner, &spec.transfer, "from", cluster)?;
     storage("spec", &spec.job.storage, spec.job.br.is_some())?;
     Place::of(&spec.job.storage).map_err(|fault| format!("spec: {fault}"))?;
@@ -56,7 +56,7 @@ pub fn restore(restore: &Restore, cluster: Option<&Cluster>, settings: &Settings
         Mode::VolumeSnapshot => return Err(format!("spec.restoreMode: {NO_VOLUME_SNAPSHOTS}")),
         _ => return Err(format!("spec.restoreMode: {:?} is neither snapshot nor pitr", spec.restore_mode)),
     }
-    name(owner, Task::Main)?;
+    name(owner, if spec.prune.is_empty() { Task::Main } else { Task::Prune })?;
     require(spec.backoff_limit.is_none_or(|limit| limit >= 0), "spec.backoffLimit: cannot be negative")?;
     transfer(owner, &spec.transfer, "to", cluster)?;
     storage("spec", &spec.job.storage, spec.job.br.is_some())?;

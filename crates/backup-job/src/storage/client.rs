@@ -174,7 +174,13 @@ fn is_path_style(s3: &S3Storage) -> bool {
 /// A server that is known by its address has no name to put a bucket's in front of.
 fn endpoint(s3: &S3Storage, bucket: &str) -> Result<String> {
     let invalid = |why: &dyn std::fmt::Display| Reason::InvalidSpec.because(format!("s3.endpoint: {why}"));
-    let mut url = url::Url::parse(&s3.endpoint).map_err(|why| invalid(&why))?;
+    // Upstream's dumps take a bare host.
+    let scheme = match &*s3.provider {
+        _ if s3.endpoint.contains("://") => "",
+        "ceph" => "http://",
+        _ => "https://",
+    };
+    let mut url = url::Url::parse(&format!("{scheme}{}", s3.endpoint)).map_err(|why| invalid(&why))?;
     match url.domain() {
         _ if is_path_style(s3) => {}
         Some(domain) => url.set_host(Some(&format!("{bucket}.{domain}"))).map_err(|why| invalid(&why))?,
@@ -203,6 +209,8 @@ mod tests {
             ("minio", None, "http://store.example:9000/", "http://store.example:9000"),
             ("alibaba", None, "https://oss.example", "https://b.oss.example"),
             ("alibaba", Some(true), "https://oss.example", "https://oss.example"),
+            ("minio", None, "store.example:9000", "https://store.example:9000"),
+            ("ceph", None, "rgw.example", "http://rgw.example"),
             ("ceph", Some(false), "https://rgw.example", "https://b.rgw.example"),
             ("ceph", Some(false), "http://192.0.2.1", "http://192.0.2.1/b"),
         ];

@@ -13,6 +13,7 @@ fn deleted(spec: &str, path: &str, commit_ts: &str) -> World {
 pub fn mark_deleted(world: &World, path: &str, commit_ts: &str) {
     world.edit(|backup| {
         backup["metadata"]["deletionTimestamp"] = json!("2030-01-01T00:00:00Z");
+        backup["spec"]["cleanPolicy"] = json!("Delete");
         backup["status"] = json!({"backupPath": path, "commitTs": commit_ts});
     });
 }
@@ -29,6 +30,18 @@ async fn cleaning_takes_the_prefix_and_neither_its_neighbours_nor_what_its_links
 
         assert_eq!((&*world.cause("Clean"), world.files("store")), (": ", vec!["a/bc/kept".into()]));
     }
+}
+
+#[tokio::test]
+async fn a_policy_that_was_changed_since_the_job_was_made_keeps_the_data() {
+    let world = deleted("br: {cluster: db}", "a/b", "77");
+    snapshot(&world, "store/a/b", 77);
+    let before = world.files("store");
+    world.edit(|backup| backup["spec"]["cleanPolicy"] = json!("Retain"));
+
+    world.run(CLEAN).await.unwrap_err();
+
+    assert_eq!(world.files("store"), before);
 }
 
 #[tokio::test]

@@ -68,6 +68,19 @@ async fn the_lifetime_is_raised_during_the_work_and_put_back_however_that_ends()
 }
 
 #[tokio::test]
+async fn it_is_put_back_though_the_resource_has_been_deleted() {
+    let ((world, subject), cluster) = (job(), Cluster::new());
+    let work = async {
+        world.edit(|backup| backup["metadata"]["uid"] = json!("another"));
+        Err::<(), _>(Error::Stopped)
+    };
+
+    gc::raised_during(&world.pod(), &subject, Some(&cluster), None, work).await.unwrap_err();
+
+    assert!(cluster.shows("10m0s"));
+}
+
+#[tokio::test]
 async fn nothing_is_raised_unless_the_old_value_is_stored() {
     let ((world, subject), cluster) = (job(), Cluster::new());
     world.api.lock().unwrap().refusals = [403].into();

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use windlass_api::tidb::Backup;
-use windlass_backup_protocol::{Phase, Stages, own_data};
+use windlass_backup_protocol::{CleanPolicy, Mode, Phase, Stages, Tso, own_data};
 
 use super::{Job, ownership::remove_own};
 use crate::{
@@ -18,6 +18,9 @@ pub async fn run(job: &Job<'_, Backup>) -> Result<()> {
     if backup.metadata.deletion_timestamp.is_none() {
         return Err(job.subject.unreported("it is not being deleted, so its data stays"));
     }
+    if !is_to_be_discarded(&backup) {
+        return Err(job.subject.unreported("its cleanPolicy now keeps its data"));
+    }
     let result = remove(job.pod, &backup).await;
     let report = match &result {
         Ok(()) => Phase::Clean.report(),
@@ -26,6 +29,17 @@ pub async fn run(job: &Job<'_, Backup>) -> Result<()> {
     };
     job.subject.update(|backup| backup.stages().record(&report, Timestamp::now())).await?;
     result
+}
+
+fn is_to_be_discarded(backup: &Backup) -> bool {
+    let status = backup.status.as_ref().map(|status| &status.job);
+    let (outcome, commit) =
+        (status.and_then(Stages::outcome), status.and_then(|it| Tso::stored(&it.commit_ts)));
+    CleanPolicy::named(&backup.spec.clean_policy).discards(
+        Mode::named(&backup.spec.backup_mode),
+        outcome,
+        commit,
+    )
 }
 
 async fn remove(pod: &Pod, backup: &Backup) -> Result<()> {

@@ -30,6 +30,11 @@ pub(super) fn plan(mut pass: Pass) -> Plan {
 
 /// `None` once all is done.
 fn next_step(pass: &mut Pass) -> Option<Plan> {
+    let cleaning = pass.around.job(pass.owner(), Task::Clean).filter(|job| job.is_busy());
+    // The user has thought better of it.
+    if let Some(job) = cleaning.filter(|_| !pass.view.discards_data()) {
+        return Some(launch::remove(job));
+    }
     if pass.view.mode != Mode::Log && !pass.view.discards_data() {
         return None;
     }

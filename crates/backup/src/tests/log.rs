@@ -206,3 +206,13 @@ fn a_start_that_failed_after_making_its_task_does_not_lose_it() {
     scene.task = task("a/b", 200, None);
     assert_eq!(scene.settle().stage(), "Running Adopted the task was there already");
 }
+
+#[test]
+fn retain_calls_off_a_cleaning_that_has_been_launched() {
+    let mut scene = started("cleanPolicy: Delete");
+    scene.task = TaskState::Absent;
+    assert!(scene.delete().jobs.contains_key("clean-n"));
+
+    scene.edit("spec: {cleanPolicy: Retain}");
+    assert!(!scene.jobs.contains_key("clean-n") && !scene.is_protected());
+}

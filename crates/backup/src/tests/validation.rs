@@ -68,15 +68,21 @@ fn what_a_clusters_version_rules_out_is_invalid() {
 }
 
 #[test]
-fn a_name_too_long_for_a_job_is_invalid() {
-    let phase = |length| {
-        Scene::backup(&[BR, S3])
-            .edit(&format!("metadata: {{name: {}}}", "x".repeat(length)))
-            .phase()
-            .to_owned()
-    };
+fn a_name_too_long_for_any_of_its_jobs_is_invalid() {
+    let cases = [
+        ("Backup", "", 56),
+        ("Backup", "backupMode: log", 43),
+        ("Restore", "", 55),
+        ("Restore", "prune: afterFailed", 49),
+    ];
+    for (kind, more, longest) in cases {
+        let phase = |length| {
+            let name = format!("metadata: {{name: {}}}", "x".repeat(length));
+            Scene::of(kind, &[BR, S3, more]).edit(&name).phase().to_owned()
+        };
 
-    assert_eq!([phase(56), phase(57)], ["Scheduled", "Invalid"]);
+        assert_eq!([phase(longest), phase(longest + 1)], ["Scheduled", "Invalid"], "{kind} {more}");
+    }
 }
 
 #[test]

@@ -43,14 +43,8 @@ impl BackupView {
         self.finalizers.iter().any(|finalizer| finalizer == keys::FINALIZER)
     }
 
-    /// Whether its data is to go with it. A log that was ever started has not failed.
     pub fn discards_data(&self) -> bool {
-        let has_failed = match self.mode {
-            Mode::Log => self.commit.is_none(),
-            _ => self.outcome != Some(Outcome::Complete),
-        };
-        self.clean_policy == CleanPolicy::Delete
-            || (self.clean_policy == CleanPolicy::OnFailure && has_failed)
+        self.clean_policy.discards(self.mode, self.outcome, self.commit)
     }
 }
 

@@ -30,7 +30,8 @@ async fn cleaning_goes_past_a_page_of_listing_and_spares_a_prefix_that_begins_al
     for key in ["a/b.txt", "a/bc/backupmeta"] {
         sandbox.bucket.write(key, "another's").await.unwrap();
     }
-    create(&sandbox, Kind::Backup, "large", spec(&sandbox, "a/b", deleting())).await;
+    let in_pages = merged(deleting(), json!({"cleanOption": {"pageSize": 300}}));
+    create(&sandbox, Kind::Backup, "large", spec(&sandbox, "a/b", in_pages)).await;
     ends_as(&sandbox, Kind::Backup, "large", "Complete").await;
     let write = async |number| sandbox.bucket.write(&format!("a/b/2/{number}.sst"), "data").await;
     stream::iter(0..1050).map(write).buffer_unordered(16).try_collect::<()>().await.unwrap();
@@ -53,6 +54,40 @@ async fn a_good_backup_keeps_its_data_unless_the_policy_is_delete() {
     tokio::join!(delete_and_wait(&sandbox, "plain"), delete_and_wait(&sandbox, "good"));
 
     assert_eq!(keys(&sandbox).await, before);
+}
+
+#[tokio::test]
+async fn a_deletion_in_the_foreground_cleans_too() {
+    let sandbox = BackupSandbox::new().await;
+    let _controller = sandbox.start().await;
+    back_up(&sandbox, "old", deleting()).await;
+
+    sandbox.api(Kind::Backup).delete("old", &kube::api::DeleteParams::foreground()).await.unwrap();
+
+    sandbox.until(Kind::Backup, "old", Value::is_null).await;
+    assert_eq!(keys(&sandbox).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_new_backup_waits_until_its_prefix_has_been_cleaned() {
+    let sandbox = BackupSandbox::new().await;
+    let _controller = sandbox.start().await;
+    back_up(&sandbox, "old", deleting()).await;
+    job_ends(&sandbox, "backup-old").await;
+    sandbox.kubelet.set_full(true);
+    sandbox.delete(Kind::Backup, "old").await;
+    waits_for(&sandbox, Kind::Backup, "old", "JobPending").await;
+
+    create(&sandbox, Kind::Backup, "new", spec(&sandbox, "old/inside", json!({}))).await;
+    waits_for(&sandbox, Kind::Backup, "new", "PrefixBeingCleaned").await;
+    sandbox.kubelet.set_full(false);
+
+    ends_as(&sandbox, Kind::Backup, "new", "Complete").await;
+    let keys = keys(&sandbox).await;
+    assert!(
+        keys.contains(&"old/inside/backupmeta".into())
+            && keys.iter().all(|key| key.starts_with("old/inside/"))
+    );
 }
 
 #[tokio::test]

@@ -15,6 +15,7 @@ use windlass_e2e::{Admin, Running, binary, sum};
 
 use crate::cost::{self, Usage};
 
+const MOST_MIB: f64 = 60.0;
 const START_LIMIT: Duration = Duration::from_secs(180);
 
 #[derive(clap::Args)]
@@ -59,6 +60,9 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
             at_end.cpu_seconds - at_start.cpu_seconds,
             writes.values().sum::<u64>(),
         );
+        if at_end.peak_mib >= MOST_MIB {
+            verdict = Err(anyhow::anyhow!("{run}: the peak memory is not under {MOST_MIB} MiB"));
+        }
         if !writes.is_empty() {
             verdict = Err(anyhow::anyhow!("{run}: a settled system was written to: {writes:?}"));
         }
