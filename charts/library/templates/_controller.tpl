@@ -6,11 +6,13 @@ Takes a dict:
   upstreamLease      the name of the replaced operator's lock
   upstreamEndpoints  optional: true if some of its releases keep that lock in an Endpoints object
   args               optional: the controller's own flags
+  volumes            optional: volume sources by name, each mounted read-only at /<name>
 */}}
 {{- define "windlass.controller" -}}
 {{- $upstreamLease := .upstreamLease -}}
 {{- $upstreamEndpoints := .upstreamEndpoints -}}
 {{- $ownArgs := .args | default list -}}
+{{- $volumes := .volumes | default dict -}}
 {{- with .root -}}
 {{- $election := .Values.leaderElection -}}
 {{- $lease := $election.leaseName | default (printf "windlass-%s" .Chart.Name) -}}
@@ -43,9 +45,16 @@ spec:
           # Heap profiles pass through a temporary file.
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
+            {{- range $name, $_ := $volumes }}
+            - {name: {{ $name }}, mountPath: /{{ $name }}, readOnly: true}
+            {{- end }}
       volumes:
         - name: tmp
           emptyDir: {sizeLimit: 64Mi}
+        {{- range $name, $source := $volumes }}
+        - name: {{ $name }}
+          {{- toYaml $source | nindent 10 }}
+        {{- end }}
 {{- if .Values.podDisruptionBudget.enabled }}
 ---
 apiVersion: policy/v1
