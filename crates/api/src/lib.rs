@@ -2,6 +2,7 @@
 //!
 //! | Feature | Module | API group |
 //! |---|---|---|
+//! | `karmada` | `karmada` | `operator.karmada.io` |
 //! | `machine-config` | `machine_config` | `machineconfiguration.openshift.io` |
 //! | `openshift-operator` | `openshift_operator` | `operator.openshift.io` |
 //! | `tidb` | `tidb` | `pingcap.com` |
@@ -21,6 +22,8 @@
 #![warn(missing_docs)]
 #![allow(clippy::duplicated_attributes, reason = "printer columns repeat their types")]
 
+#[cfg(feature = "karmada")]
+pub mod karmada;
 #[cfg(feature = "machine-config")]
 pub mod machine_config;
 #[cfg(feature = "openshift-operator")]
@@ -30,6 +33,6 @@ pub mod tidb;
 
 #[cfg(all(
     feature = "schema",
-    any(feature = "machine-config", feature = "openshift-operator", feature = "tidb")
+    any(feature = "karmada", feature = "machine-config", feature = "openshift-operator", feature = "tidb")
 ))]
 mod schema;

@@ -4,7 +4,8 @@ use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use windlass_api::tidb::{Backup, BrConfig, CompactBackup, Restore, StorageProvider, TransferSettings};
 use windlass_backup_protocol::{LogCommand, Mode, Place, Tso};
 use windlass_runtime::parse_duration;
-use windlass_tidb_children::{bytes_of, version_of};
+use windlass_runtime::quantity::bytes_of;
+use windlass_tidb_children::version_of;
 
 use crate::{
     Settings,

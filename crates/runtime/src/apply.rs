@@ -48,17 +48,22 @@ pub(crate) struct Applier {
 
 impl Applier {
     /// Tries every write, and returns the failures.
-    pub async fn write_all(&self, subject: &ObjectRef, writes: Vec<Write>) -> Vec<WriteError> {
+    pub async fn write_all(
+        &self,
+        cluster: &Reader,
+        subject: &ObjectRef,
+        writes: Vec<Write>,
+    ) -> Vec<WriteError> {
         let attempts = futures::stream::iter(writes).map(|write| async move {
-            let cause = self.write(subject, &write).await.err()?;
+            let cause = self.write(cluster, subject, &write).await.err()?;
             let exists = matches!(write, Write::Create { .. }) && cause.is(StatusCode::CONFLICT);
-            let taken = exists && self.reader.is_hidden(write.target()).await;
+            let taken = exists && cluster.is_hidden(write.target()).await;
             Some(WriteError { verb: write.verb(), target: write.target().clone(), cause, taken })
         });
         attempts.buffer_unordered(CONCURRENCY).filter_map(std::future::ready).collect().await
     }
 
-    async fn write(&self, subject: &ObjectRef, write: &Write) -> Result<(), ApiError> {
+    async fn write(&self, cluster: &Reader, subject: &ObjectRef, write: &Write) -> Result<(), ApiError> {
         if self.dry_run {
             tracing::info!("dry run: would {write}");
             return Ok(());
@@ -67,19 +72,17 @@ impl Applier {
         let (request, allowed) = (write.to_request()?, || self.gate.is_open());
         let is_gone = |error: &ApiError| error.is(StatusCode::NOT_FOUND);
         match write {
-            Write::Create { .. } | Write::Patch(_) => {
-                let reply = self.client.send_patiently(request, allowed).await?;
-                self.reader.learn(&write.target().kind, str::from_utf8(&reply)?)
+            Write::Create { .. } | Write::Patch(_) | Write::Apply { .. } => {
+                let reply = cluster.client.send_patiently(request, allowed).await?;
+                cluster.learn(&write.target().kind, str::from_utf8(&reply)?)
             }
-            Write::Delete { target, .. } => match self.client.send_patiently(request, allowed).await {
-                Ok(reply) if is_terminating(&reply) => {
-                    self.reader.learn(&target.kind, str::from_utf8(&reply)?)
-                }
+            Write::Delete { target, .. } => match cluster.client.send_patiently(request, allowed).await {
+                Ok(reply) if is_terminating(&reply) => cluster.learn(&target.kind, str::from_utf8(&reply)?),
                 Err(error) if !is_gone(&error) => Err(error),
                 _ => Ok(()),
             },
             // Here 429 is a budget's answer. 403 comes from a terminating namespace or from a webhook.
-            Write::Evict { target } => match self.client.send_if(request, allowed).await {
+            Write::Evict { target } => match cluster.client.send_if(request, allowed).await {
                 Err(ApiError::Status { code: 403 | 429, message, .. }) => {
                     let refused = Event::warning("EvictionRefused", format!("{target}: {message}"));
                     self.publish(subject, &refused).await;

@@ -8,7 +8,7 @@ use std::{error::Error as _, num::NonZeroU32, path::Path, sync::Arc, time::Durat
 use anyhow::Context;
 use bytes::Bytes;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
-use http::{Response, StatusCode, header};
+use http::{HeaderValue, Response, StatusCode, header};
 use jiff::{Timestamp, fmt::rfc2822};
 use kube::{
     client::Body,
@@ -17,7 +17,7 @@ use kube::{
 use tokio::time::Instant;
 use tracing::{Instrument, field::Empty};
 
-use crate::telemetry::metrics;
+use crate::{Access, telemetry::metrics};
 
 pub(crate) type Request = http::Request<Vec<u8>>;
 
@@ -69,6 +69,7 @@ impl From<kube::Error> for ApiError {
 pub(crate) struct Client {
     inner: kube::Client,
     host: Arc<str>,
+    agent: HeaderValue,
     limiter: Option<Arc<DefaultDirectRateLimiter>>,
 }
 
@@ -79,7 +80,7 @@ pub async fn connect(kubeconfig: Option<&Path>, program: &str) -> anyhow::Result
 
 impl Client {
     pub async fn connect(kubeconfig: Option<&Path>, program: &str) -> anyhow::Result<Self> {
-        let mut config = match kubeconfig {
+        let config = match kubeconfig {
             Some(path) => {
                 let context = || format!("cannot use --kubeconfig {}", path.display());
                 let file = Kubeconfig::read_from(path).with_context(context)?;
@@ -91,12 +92,22 @@ impl Client {
                 kube::Config::infer().await.context("no cluster found: pass --kubeconfig or run in a pod")?
             }
         };
-        config.default_retry = false;
         // The server also takes the field manager's name from this.
         let agent = format!("windlass-{program}/{}", env!("CARGO_PKG_VERSION"));
-        config.headers.push((header::USER_AGENT, agent.parse()?));
-        let host = config.cluster_url.authority().map_or("", |authority| authority.as_str()).into();
-        Ok(Self { inner: config.try_into()?, host, limiter: None })
+        Self::new(config, agent.parse()?)
+    }
+
+    /// The same program's client for another cluster.
+    pub fn for_remote(&self, access: &Access) -> anyhow::Result<Self> {
+        Self::new(access.to_config()?, self.agent.clone())
+    }
+
+    fn new(mut config: kube::Config, agent: HeaderValue) -> anyhow::Result<Self> {
+        config.default_retry = false;
+        config.headers.push((header::USER_AGENT, agent.clone()));
+        let host = config.cluster_url.authority().and_then(|authority| authority.as_str().rsplit('@').next());
+        let host = host.unwrap_or_default().into();
+        Ok(Self { inner: config.try_into()?, host, agent, limiter: None })
     }
 
     /// A client on the same connections that sends at most `qps` requests a second. Zero is no limit.

@@ -4,15 +4,16 @@ use std::{fmt::Display, sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 
-use crate::{ApiError, Key, Object, ObjectRef, Plan, View};
+use crate::{ApiError, Key, Object, ObjectRef, Plan, Reader, View};
 
 /// Reconciles one kind. Passes over one subject never overlap.
 ///
 /// An error means "try again": it is logged, shown as an Event on the subject, and retried with backoff.
 /// Waiting, and a spec that must change, are outcomes of [`plan`](Self::plan) and not errors.
 pub trait Controller: Send + Sync + 'static {
-    /// Its name in metrics, in `--controllers` and in the annotation that stores its wait.
+    /// Its name in `--controllers` and in the annotation that stores its wait.
     const NAME: &'static str;
+    const NAME_IN_METRICS: &'static str = Self::NAME;
     /// Retries start at 5 ms and double up to this.
     const MAX_BACKOFF: Duration = Duration::from_secs(60);
     /// A pass that takes longer is abandoned and retried.
@@ -41,6 +42,11 @@ pub trait Controller: Send + Sync + 'static {
 
     /// Makes one outside call. The runtime checks the fence first, and never calls this under `--dry-run`.
     fn call(&self, call: &Self::Call) -> impl Future<Output = Result<(), Self::Error>> + Send;
+
+    /// The cluster that the subject's plans [write in](Plan::write_in) under this name.
+    fn remote(&self, _subject: &Key, _cluster: &str) -> Option<Reader> {
+        None
+    }
 
     /// Whether a change to a subject's view calls for a pass.
     fn is_relevant(_old: &Self::Subject, _new: &Self::Subject) -> bool {

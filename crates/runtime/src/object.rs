@@ -108,6 +108,13 @@ pub struct ObjectRef {
     pub uid: Arc<str>,
 }
 
+impl ObjectRef {
+    /// Names whichever object of the kind has this key, or will have.
+    pub fn named<K: kube::Resource<DynamicType = (), Scope: 'static>>(key: Key) -> Self {
+        Self { kind: Kind::of::<K>(), key, uid: "".into() }
+    }
+}
+
 impl fmt::Display for ObjectRef {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} {}", self.kind.name(), self.key)
@@ -138,6 +145,12 @@ impl<V> Object<V> {
 
     pub fn key(&self) -> &Key {
         &self.id.key
+    }
+
+    /// The same object under another view, as when two kinds are handled alike.
+    pub fn with_view<W>(&self, view: W) -> Object<W> {
+        let Self { id, version, selected, waits, .. } = self;
+        Object { id: id.clone(), version: *version, view, selected: *selected, waits: waits.clone() }
     }
 
     /// What `controller` last recorded that it is waiting for.

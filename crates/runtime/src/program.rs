@@ -10,9 +10,11 @@ use std::{
 };
 
 use clap::{ArgMatches, Args, Command, FromArgMatches};
+use k8s_openapi::api::core::v1::Namespace;
+use kube::api::ObjectMeta;
 
 use crate::{
-    Lock, LockKind, Reader, Runtime, UpstreamFlags,
+    Lock, LockKind, Reader, Runtime, UpstreamFlags, Write,
     apply::Applier,
     client::Client,
     election::Election,
@@ -43,6 +45,11 @@ pub trait Program: Args {
         Vec::new()
     }
 
+    /// The locks' namespace, if no flag chose it and a cluster may lack it. It is then created.
+    fn default_lock_namespace(&self) -> Option<&'static str> {
+        None
+    }
+
     /// The namespace that it serves when `--namespace` names none. By default it serves all.
     fn confined_to(&self) -> Option<String> {
         None
@@ -59,11 +66,16 @@ pub fn main<P: Program>() -> ExitCode {
             if unused { arg.hide(true) } else { arg }
         })
         .subcommand(Install::command())
+        .subcommand(Command::new("version").about("Print the version, and exit"))
         .subcommand_negates_reqs(true)
         .about(P::ABOUT)
         .long_about(None)
         .version(env!("CARGO_PKG_VERSION"));
     let matches = P::UPSTREAM_FLAGS.parse(command, std::env::args_os()).unwrap_or_else(|error| error.exit());
+    if matches.subcommand_name() == Some("version") {
+        println!("windlass-{} {}", P::NAME, env!("CARGO_PKG_VERSION"));
+        return ExitCode::SUCCESS;
+    }
     let flags = Flags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
 
     let (format, verbosity) = (flags.log_format, flags.v);
@@ -87,9 +99,7 @@ fn host<F: Future<Output = anyhow::Result<()>>>(
     task: impl FnOnce(LogLevels) -> F,
 ) -> ExitCode {
     // With no provider installed, a second one among the dependencies would make the first TLS use panic.
-    #[allow(deprecated, reason = "ring is the provider that kube is built with")]
-    let provider = rustls::crypto::ring::default_provider();
-    _ = provider.install_default();
+    _ = crate::certificates::provider().install_default();
     let telemetry = match telemetry::logs::init(program, format, verbosity) {
         Ok(telemetry) => telemetry,
         Err(error) => {
@@ -137,14 +147,17 @@ async fn run<P: Program>(flags: Flags, matches: &ArgMatches, levels: LogLevels) 
     );
 
     let ready = Arc::new(AtomicBool::new(false));
-    telemetry::serve("metrics and health", flags.metrics_addr, telemetry::health::routes(ready.clone()))
-        .await?;
+    for (what, address) in [("metrics and health", flags.metrics_addr), ("health", flags.health_addr)] {
+        if let Some(address) = address {
+            telemetry::serve(what, address, telemetry::health::routes(ready.clone())).await?;
+        }
+    }
     if let Some(address) = flags.debug_addr {
         telemetry::serve("debug", address, telemetry::debug::routes(levels, values(matches)).await).await?;
     }
 
     let instance = rustix::system::uname().nodename().to_string_lossy().into_owned();
-    let upstream_locks = if flags.dry_run { Vec::new() } else { program.upstream_locks() };
+    let mut upstream_locks = if flags.dry_run { Vec::new() } else { program.upstream_locks() };
     // Beside upstream's lock, every copy of the program finds the same Lease, wherever it runs.
     let home = upstream_locks.first().map_or(client.default_namespace(), |lock| &lock.namespace);
     let own_lock = (P::ELECTS_LEADER && flags.leader_elect && !flags.dry_run).then(|| Lock {
@@ -153,6 +166,12 @@ async fn run<P: Program>(flags: Flags, matches: &ArgMatches, levels: LogLevels) 
         name: flags.leader_elect_resource_name.clone().unwrap_or_else(|| format!("windlass-{}", P::NAME)),
         timings,
     });
+    // Upstream's command line may name its own Lease as ours, and one Lease cannot be held under two identities.
+    upstream_locks
+        .retain(|lock| own_lock.as_ref().is_none_or(|own| (own.kind, own.key()) != (lock.kind, lock.key())));
+    if let Some(name) = program.default_lock_namespace().filter(|_| !flags.dry_run) {
+        make_namespace(&client, name).await;
+    }
     // The election is exempt from the rate limit, so that a busy leader can still renew.
     let election =
         Election::new(&client, &format!("{instance}_{:016x}", fastrand::u64(..)), own_lock, upstream_locks);
@@ -183,6 +202,15 @@ async fn run<P: Program>(flags: Flags, matches: &ArgMatches, levels: LogLevels) 
     };
     program.start(&runtime)?;
     runtime.serve(election, signals, || ready.store(true, Ordering::Relaxed)).await
+}
+
+/// It may well exist, or be forbidden. If that matters, the election says so.
+async fn make_namespace(client: &Client, name: &str) {
+    let metadata = ObjectMeta { name: Some(name.into()), ..ObjectMeta::default() };
+    let write = Write::create(&Namespace { metadata, ..Namespace::default() });
+    if async { client.send(write.to_request()?).await }.await.is_ok() {
+        tracing::info!("created the namespace {name} for the locks");
+    }
 }
 
 /// Each flag's value as given or defaulted. Secrets never come by flag.

@@ -64,7 +64,7 @@ impl Runtime {
         subjects: &Cache<C::Subject>,
         controller: impl FnOnce(Queue) -> C,
     ) -> Queue {
-        let queue = Queue::new(metrics::get().queue(C::NAME));
+        let queue = Queue::new(metrics::get().queue(C::NAME_IN_METRICS));
         if !self.runs(C::NAME) {
             return queue;
         }
@@ -79,7 +79,7 @@ impl Runtime {
             subjects: subjects.clone(),
             queue: queue.clone(),
             applier: self.applier.clone(),
-            metrics: metrics::get().controller(C::NAME),
+            metrics: metrics::get().controller(C::NAME_IN_METRICS),
             concurrency: if C::SERIAL { 1 } else { self.concurrency },
             resync_period: self.resync_period,
             doubts: Mutex::default(),

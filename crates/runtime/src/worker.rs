@@ -42,6 +42,8 @@ enum Failure {
     Api(#[from] ApiError),
     #[error("{0:#}")]
     Controller(anyhow::Error),
+    #[error("there is no connection to {0}")]
+    NoRemote(String),
     #[error("the controller panicked: {0}")]
     Panic(String),
     #[error("the pass did not finish in {0:?}")]
@@ -229,6 +231,7 @@ impl<C: Controller> Worker<C> {
         for step in steps {
             match step {
                 Step::Writes(writes) => self.write(subject, writes).await?,
+                Step::WritesIn(cluster, writes) => self.write_in(cluster, subject, writes).await?,
                 Step::Call(call) => self.call(call).await?,
                 Step::Event(event) => self.applier.publish(subject, &event).await,
                 Step::Aside(steps) => {
@@ -259,15 +262,32 @@ impl<C: Controller> Worker<C> {
         let mut doubts = self.doubts.lock().get(&subject.key).cloned().unwrap_or_default();
         let targets = writes.iter().map(|write| write.target().clone());
         self.doubts.lock().insert(subject.key.clone(), doubts.iter().cloned().chain(targets).collect());
-        let failures = self.applier.write_all(subject, writes).await;
-        for failure in failures.iter().filter(|failure| !failure.is_stale()) {
-            self.controller.write_failed(&subject.key, &failure.target, &failure.cause);
-        }
+        let failures = self.applier.write_all(&self.applier.reader, subject, writes).await;
         doubts.extend(failures.iter().map(|failure| failure.target.clone()));
         match doubts.is_empty() {
             true => self.doubts.lock().remove(&subject.key),
             false => self.doubts.lock().insert(subject.key.clone(), doubts),
         };
+        self.conclude(subject, failures)
+    }
+
+    /// What failed is read again once, and leaves no doubt behind: a cluster that is gone would never settle it.
+    async fn write_in(&self, name: &str, subject: &ObjectRef, writes: Vec<Write>) -> Result<(), Failure> {
+        let cluster =
+            self.controller.remote(&subject.key, name).ok_or_else(|| Failure::NoRemote(name.into()))?;
+        let exchange = async {
+            let failures = self.applier.write_all(&cluster, subject, writes).await;
+            futures::future::join_all(failures.iter().map(|failure| cluster.refresh(&failure.target))).await;
+            failures
+        };
+        let span = tracing::info_span!("remote", cluster = name);
+        self.conclude(subject, seat::outside(exchange).instrument(span).await)
+    }
+
+    fn conclude(&self, subject: &ObjectRef, failures: Vec<WriteError>) -> Result<(), Failure> {
+        for failure in failures.iter().filter(|failure| !failure.is_stale()) {
+            self.controller.write_failed(&subject.key, &failure.target, &failure.cause);
+        }
         failures.into_iter().map(Failure::from).min_by_key(Failure::is_stale).map_or(Ok(()), Err)
     }
 

@@ -7,8 +7,8 @@ use k8s_openapi::api::apps::v1::StatefulSet;
 use k8s_openapi::api::core::v1::{Container, EnvVar, PodTemplateSpec};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use windlass_runtime::canonical;
 
-use crate::canonical::canonical;
 use crate::config::{File, Meaning};
 use crate::pod::{Inputs, STARTUP_SCRIPT};
 use crate::{Component, LAST_APPLIED};

@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::ConfigMap;
 use toml::Table;
+use windlass_runtime::Digest;
 use windlass_runtime::{Labels, Object, Patch, Write};
 
-use crate::canonical::Digest;
 use crate::config::{CONFIG_FILE, File, Meaning, merge};
 use crate::fingerprint::Edits;
 use crate::pod::STARTUP_SCRIPT;

@@ -12,9 +12,9 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
 use serde::Serialize;
 use serde_json::{Value, json};
 use windlass_api::tidb::DiscoverySpec;
+use windlass_runtime::Digest;
 use windlass_runtime::{Labels, Object, Patch, Write};
 
-use crate::canonical::Digest;
 use crate::pod::{Inputs, Layout, Pod, ProbeTiming, env, field_file, files};
 use crate::service::WantedService;
 use crate::view::{self, LAST_APPLIED_POD};

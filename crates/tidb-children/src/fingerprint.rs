@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::canonical::Digest;
+use windlass_runtime::Digest;
 
 /// In three parts, since only a change of the first always restarts pods.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

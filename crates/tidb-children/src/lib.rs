@@ -12,7 +12,6 @@
 //! | `member`, `config_map`, `adoption`, `overlay` | Whether a live object has to change |
 
 mod adoption;
-mod canonical;
 mod component;
 mod config;
 mod config_map;
@@ -24,7 +23,6 @@ mod member;
 mod names;
 mod overlay;
 mod pod;
-mod quantity;
 mod script;
 mod servers;
 mod service;
@@ -43,7 +41,6 @@ pub use invalid::Invalid;
 pub use member::{Live, LiveSet, Member, TemplatePlan};
 pub use names::{Names, label};
 pub use overlay::{lift_overlay, switch_gc_off};
-pub use quantity::bytes_of;
 pub use wanted::Wanted;
 
 /// The annotation of a StatefulSet that holds its [`Fingerprint`].

@@ -7,9 +7,9 @@ use k8s_openapi::api::apps::v1::{
 };
 use k8s_openapi::api::core::v1::{PersistentVolumeClaim, PodTemplateSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use windlass_runtime::Digest;
 use windlass_runtime::{Object, Write};
 
-use crate::canonical::Digest;
 use crate::component::Declared;
 use crate::config::{CONFIG_FILE, Config};
 use crate::config_map::{Contents, Situation};

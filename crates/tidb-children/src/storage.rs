@@ -9,7 +9,9 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use crate::component::Declared;
 use crate::invalid::require;
 use crate::pod::mount;
-use crate::{Invalid, bytes_of, given};
+use windlass_runtime::quantity::bytes_of;
+
+use crate::{Invalid, given};
 
 /// The classes of a claim. An empty storage class is not a missing one: it asks for a volume of no class.
 #[derive(Clone, Copy)]

@@ -9,7 +9,9 @@ use windlass_runtime::parse_duration;
 use crate::component::{self, Declared};
 use crate::invalid::require;
 use crate::script::{Flag, PdAddress};
-use crate::{Component, Invalid, Names, given, is_on, quantity};
+use windlass_runtime::{is_dns_label, quantity};
+
+use crate::{Component, Invalid, Names, given, is_on};
 
 const MAX_REPLICAS: i32 = 1000;
 
@@ -252,11 +254,6 @@ fn distinct<'n>(field: &str, mut names: impl Iterator<Item = &'n String>) -> Out
     names.try_for_each(|name| {
         require(seen.insert(name), field, format_args!("has two entries named {name:?}"))
     })
-}
-
-fn is_dns_label(text: &str) -> bool {
-    let is_plain = text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
-    is_plain && (1..=63).contains(&text.len()) && !text.starts_with('-') && !text.ends_with('-')
 }
 
 pub(crate) fn dns_label(field: impl Display, text: &str) -> Outcome {

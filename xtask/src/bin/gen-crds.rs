@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use kube::CustomResourceExt;
+use windlass_api::karmada::Karmada;
 use windlass_api::machine_config::{MachineConfig, MachineConfigPool};
 use windlass_api::openshift_operator::MachineConfiguration;
 use windlass_api::tidb::{Backup, BackupSchedule, CompactBackup, Restore, TidbCluster};
@@ -33,6 +34,7 @@ fn main() -> Result<()> {
         BackupSchedule::crd(),
         CompactBackup::crd(),
         Restore::crd(),
+        Karmada::crd(),
     ] {
         let path = folder.join(format!("{}_{}.yaml", crd.spec.group, crd.spec.names.plural));
         wanted.insert(path, format!("{HEADER}{}", serde_saphyr::to_string(&crd)?));

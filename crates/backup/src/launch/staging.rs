@@ -5,7 +5,7 @@ use k8s_openapi::{
     apimachinery::pkg::api::resource::Quantity,
 };
 use kube::core::ObjectMeta;
-use windlass_tidb_children::bytes_of;
+use windlass_runtime::quantity::bytes_of;
 
 use super::{Obstacle, Owner, Supplies, Task};
 

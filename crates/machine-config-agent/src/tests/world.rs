@@ -216,6 +216,7 @@ impl World {
                 Step::Writes(writes) => writes.iter().for_each(|write| self.write(write)),
                 Step::Call(call) if self.agent.as_ref().unwrap().call(&call, self.now).is_err() => return,
                 Step::Call(_) | Step::Event(_) => {}
+                Step::WritesIn(..) => unreachable!("the agent knows one cluster"),
                 Step::Aside(_) => unreachable!("each of the agent's steps depends on the one before"),
             }
         }

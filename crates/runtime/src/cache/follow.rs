@@ -16,7 +16,13 @@ use tokio::{io::AsyncBufReadExt, time::Instant};
 use tokio_util::io::StreamReader;
 
 use super::store::Sink;
-use crate::{ApiError, Kind, Selector, client::Client, object::Header, queue::backoff};
+use crate::{
+    ApiError, Kind, Selector,
+    client::Client,
+    object::Header,
+    queue::backoff,
+    remote::{self, Link},
+};
 
 /// Small pages bound the memory that a list takes.
 const PAGE_SIZE: u32 = 50;
@@ -89,6 +95,7 @@ pub(super) struct Follower {
     pub namespace: Option<Arc<str>>,
     pub sink: Arc<dyn Sink>,
     pub optional: bool,
+    pub link: Option<Arc<Link>>,
 }
 
 impl Follower {
@@ -104,6 +111,9 @@ impl Follower {
     }
 
     async fn follow(&self, round: u64) {
+        if let Some(link) = &self.link {
+            return self.follow_remote(link, round).await;
+        }
         let (mut version, mut failures, mut last_refusal) = (None, 0, None);
         loop {
             let began = Instant::now();
@@ -119,7 +129,6 @@ impl Follower {
                 continue;
             };
             let kind = self.source.kind.name();
-            let delay = backoff(Duration::from_millis(100), failures, LONGEST_PAUSE);
             if self.optional && version.is_none() {
                 self.do_without(&error, round, &mut last_refusal);
             } else if error.is(StatusCode::NOT_FOUND) {
@@ -133,8 +142,34 @@ impl Follower {
             if !matches!(error, ApiError::NoAnswer(_)) && !error.is(StatusCode::TOO_MANY_REQUESTS) {
                 version = None;
             }
+            pause(failures).await;
             failures += 1;
-            tokio::time::sleep(delay.mul_f64(1.0 + fastrand::f64() / 4.0)).await;
+        }
+    }
+
+    /// Never resumes after an error: a server that lost its data would stay silent until its versions caught up.
+    async fn follow_remote(&self, link: &Link, round: u64) {
+        let (kind, mut failures, mut last_contact) = (self.source.kind.name(), 0, Instant::now());
+        loop {
+            let began = Instant::now();
+            match self.relist(round).await {
+                Ok(mut version) => {
+                    link.record(kind, Ok(())).then(&link.wake);
+                    while self.watch(&mut version).await.is_ok() {}
+                    last_contact = Instant::now();
+                    if began.elapsed() >= LONGEST_PAUSE {
+                        failures = 0;
+                    }
+                }
+                Err(_) if link.has_listed(kind) && last_contact.elapsed() < remote::GRACE => {}
+                Err(error) => {
+                    let is_news = link.record(kind, Err(error.to_string()));
+                    self.sink.fail_list(&self.namespace, round);
+                    is_news.then(&link.wake);
+                }
+            }
+            pause(failures).await;
+            failures += 1;
         }
     }
 
@@ -208,4 +243,9 @@ impl Follower {
         }
         Ok(header.version())
     }
+}
+
+async fn pause(failures: u32) {
+    let delay = backoff(Duration::from_millis(100), failures, LONGEST_PAUSE);
+    tokio::time::sleep(delay.mul_f64(1.0 + fastrand::f64() / 4.0)).await;
 }

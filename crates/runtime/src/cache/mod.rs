@@ -5,7 +5,10 @@
 mod follow;
 mod store;
 
-use std::sync::{Arc, Weak};
+use std::{
+    sync::{Arc, Weak},
+    time::Duration,
+};
 
 use http::StatusCode;
 use kube::api::GetParams;
@@ -17,8 +20,12 @@ use self::{
     store::{IndexTable, Scope, Sink, Store},
 };
 use crate::{
-    ApiError, Key, Kind, Object, ObjectRef, Selector, Undecodable, View, client::Client, object::Header,
+    Access, ApiError, Key, Kind, Object, ObjectRef, Selector, Undecodable, View, client::Client,
+    object::Header, outside, remote::Link,
 };
+
+/// How long a pass waits for a remote cluster's first lists.
+const FIRST_CONTACT: Duration = Duration::from_secs(10);
 
 /// The views of one kind, kept current until the last clone is dropped.
 pub struct Cache<V> {
@@ -189,7 +196,11 @@ impl<V: View> Watch<V> {
         let mut followers = JoinSet::new();
         for namespace in scopes {
             let (client, source, sink) = (reader.client.clone(), source.clone(), sink.clone());
-            followers.spawn(Follower { client, source, namespace, sink, optional }.run());
+            let link = reader.shared.link.clone();
+            followers.spawn(Follower { client, source, namespace, sink, optional, link }.run());
+        }
+        if let Some(link) = reader.shared.link.clone() {
+            store.handlers.write().push(Box::new(move |_| (link.wake)()));
         }
         Cache { store, followers: Arc::new(followers) }
     }
@@ -210,7 +221,7 @@ impl<V: View> Watch<V> {
 /// Read access to the cluster.
 #[derive(Clone)]
 pub struct Reader {
-    client: Client,
+    pub(crate) client: Client,
     shared: Arc<Shared>,
 }
 
@@ -218,6 +229,8 @@ struct Shared {
     namespaces: Vec<Scope>,
     selector: Selector,
     open: Mutex<Vec<OpenCache>>,
+    /// Only for a remote cluster.
+    link: Option<Arc<Link>>,
 }
 
 struct OpenCache {
@@ -230,8 +243,24 @@ impl Reader {
         let named = namespaces.iter().filter(|name| !name.is_empty());
         let namespaces: std::collections::BTreeSet<_> =
             named.map(|name| Some(name.as_str().into())).collect();
-        let shared = Shared { namespaces: Vec::from_iter(namespaces), selector, open: Mutex::default() };
-        Self { client, shared: Arc::new(shared) }
+        let namespaces = Vec::from_iter(namespaces);
+        Self { client, shared: Arc::new(Shared { namespaces, selector, open: Mutex::default(), link: None }) }
+    }
+
+    /// A reader for another cluster, which may have one cache of each kind. `wake` is called when one of them changes,
+    /// and when the cluster is lost or found.
+    pub fn remote(&self, access: &Access, wake: impl Fn() + Send + Sync + 'static) -> anyhow::Result<Self> {
+        let link = Some(Arc::new(Link::new(wake)));
+        let shared =
+            Shared { namespaces: Vec::new(), selector: Selector::default(), open: Mutex::default(), link };
+        Ok(Self { client: self.client.for_remote(access)?, shared: Arc::new(shared) })
+    }
+
+    /// Whether a remote cluster's caches can be believed, or else why not. It waits a little for their first lists.
+    pub async fn is_in_touch(&self) -> Result<(), String> {
+        let Some(link) = &self.shared.link else { return Ok(()) };
+        let listed = outside(tokio::time::timeout(FIRST_CONTACT, self.all_synced())).await;
+        link.state().and(listed.map_err(|_| "no answer from the API server".into()))
     }
 
     pub fn watch<V: View>(&self) -> Watch<V> {

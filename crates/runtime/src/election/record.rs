@@ -78,7 +78,7 @@ struct LegacyRecord {
 }
 
 impl Lock {
-    pub(super) fn key(&self) -> Key {
+    pub(crate) fn key(&self) -> Key {
         Key::namespaced(&self.namespace, &self.name)
     }
 

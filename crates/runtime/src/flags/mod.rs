@@ -75,9 +75,12 @@ pub(crate) struct Flags {
     #[arg(long, default_value = "2s", value_parser = parse_duration, value_name = "TIME", help_heading = "Leader election")]
     leader_elect_retry_period: Duration,
 
-    /// Where to serve /metrics, /healthz and /readyz; port 0 picks a free one
+    /// Where to serve /metrics, /healthz and /readyz; port 0 picks a free one, and 0 alone is nowhere
     #[arg(long, default_value = ":8080", value_parser = parse_address, value_name = "ADDR", help_heading = "Observation")]
-    pub metrics_addr: SocketAddr,
+    pub metrics_addr: Listener,
+    /// A second place to serve those, for probes that expect a port of their own
+    #[arg(long, default_value = "0", value_parser = parse_address, value_name = "ADDR", help_heading = "Observation")]
+    pub health_addr: Listener,
     /// Where to serve profiles and live log levels; loopback only. Off by default
     #[arg(long, value_parser = parse_loopback, value_name = "ADDR", help_heading = "Observation")]
     pub debug_addr: Option<SocketAddr>,
@@ -94,6 +97,32 @@ pub(crate) struct Flags {
         help_heading = "Observation"
     )]
     pub v: u8,
+}
+
+/// Named, so that clap does not take it for a flag that may be absent.
+type Listener = Option<SocketAddr>;
+
+/// The value of `--leader-elect-resource-namespace`, for a program whose upstream has that flag too.
+pub struct LeaseNamespace(pub Option<String>);
+
+impl clap::FromArgMatches for LeaseNamespace {
+    fn from_arg_matches(matches: &clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self(matches.get_one("leader_elect_resource_namespace").cloned()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &clap::ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|read| *self = read)
+    }
+}
+
+impl clap::Args for LeaseNamespace {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        command
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        command
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -186,8 +215,8 @@ fn resolve(text: &str, default_host: IpAddr) -> anyhow::Result<SocketAddr> {
     }
 }
 
-fn parse_address(text: &str) -> anyhow::Result<SocketAddr> {
-    resolve(text, Ipv6Addr::UNSPECIFIED.into())
+fn parse_address(text: &str) -> anyhow::Result<Listener> {
+    (text != "0").then(|| resolve(text, Ipv6Addr::UNSPECIFIED.into())).transpose()
 }
 
 fn parse_loopback(text: &str) -> anyhow::Result<SocketAddr> {

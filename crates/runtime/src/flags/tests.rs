@@ -25,7 +25,7 @@ fn upstreams_command_line_is_understood() {
     let (flags, ignored) = try_parse(line).unwrap();
 
     assert_eq!((flags.workers.get(), flags.leader_elect, flags.v), (3, false, 2));
-    assert_eq!(flags.metrics_addr.to_string(), "127.0.0.1:8797");
+    assert_eq!(flags.metrics_addr.unwrap().to_string(), "127.0.0.1:8797");
     assert_eq!(ignored, ["templates", "logtostderr"]);
 }
 

@@ -27,6 +27,8 @@ pub struct Plan<C = Infallible> {
 pub enum Step<C = Infallible> {
     /// Independent writes, sent side by side. One that fails does not stop the others, only later steps.
     Writes(Vec<Write>),
+    /// The same, in the [remote cluster](crate::Controller::remote) of this name.
+    WritesIn(&'static str, Vec<Write>),
     Call(C),
     /// Best effort, and not repeated within ten minutes.
     Event(Event),
@@ -54,6 +56,19 @@ impl<C> Plan<C> {
         let writes = write::coalesce(writes.into_iter().map(Into::into));
         if !writes.is_empty() {
             self.steps.push(Step::Writes(writes));
+        }
+        self
+    }
+
+    /// As [`write_together`](Self::write_together), in a remote cluster.
+    pub fn write_in(
+        &mut self,
+        cluster: &'static str,
+        writes: impl IntoIterator<Item: Into<Write>>,
+    ) -> &mut Self {
+        let writes = write::coalesce(writes.into_iter().map(Into::into));
+        if !writes.is_empty() {
+            self.steps.push(Step::WritesIn(cluster, writes));
         }
         self
     }
@@ -104,9 +119,10 @@ impl<C> Plan<C> {
         self.steps.iter().flat_map(flatten)
     }
 
+    /// In any cluster.
     pub fn writes(&self) -> impl Iterator<Item = &Write> {
         self.all_steps().flat_map(|step| match step {
-            Step::Writes(writes) => &writes[..],
+            Step::Writes(writes) | Step::WritesIn(_, writes) => &writes[..],
             _ => &[],
         })
     }
@@ -126,6 +142,9 @@ impl<C: fmt::Display> fmt::Display for Plan<C> {
         for step in self.all_steps() {
             match step {
                 Step::Writes(writes) => writes.iter().try_for_each(|write| writeln!(f, "{write}"))?,
+                Step::WritesIn(cluster, writes) => {
+                    writes.iter().try_for_each(|write| writeln!(f, "in {cluster}: {write}"))?
+                }
                 Step::Call(call) => writeln!(f, "{call}")?,
                 Step::Event(event) => writeln!(f, "{event}")?,
                 Step::Aside(_) => {}

@@ -4,9 +4,9 @@ use std::{collections::HashMap, fmt};
 
 use kube::api::{DeleteParams, PatchParams, PostParams, Preconditions};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::{Value, json, value::RawValue};
 
-use crate::{ApiError, Key, Kind, Object, ObjectRef, client::Request};
+use crate::{ApiError, Key, Object, ObjectRef, client::Request};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Write {
@@ -16,6 +16,13 @@ pub enum Write {
         object: Value,
     },
     Patch(Patch),
+    /// Server-side apply, forced: creates the object, or sets these fields of it whoever set them before.
+    Apply {
+        target: ObjectRef,
+        manager: &'static str,
+        /// As text, which for a large object is a fraction of its size as a tree.
+        json: String,
+    },
     /// Succeeds if the object is already gone.
     Delete {
         target: ObjectRef,
@@ -46,10 +53,11 @@ impl Write {
         let meta = object.meta();
         let name = meta.name.as_deref().unwrap_or_default().into();
         let key = Key { namespace: meta.namespace.as_deref().map(Into::into), name };
-        Self::Create {
-            target: ObjectRef { kind: Kind::of::<K>(), key, uid: "".into() },
-            object: json!(object),
-        }
+        Self::Create { target: ObjectRef::named::<K>(key), object: json!(object) }
+    }
+
+    pub fn apply(target: ObjectRef, manager: &'static str, object: &Value) -> Self {
+        Self::Apply { target, manager, json: object.to_string() }
     }
 
     pub fn delete<V>(object: &Object<V>) -> Self {
@@ -74,7 +82,8 @@ impl Write {
 
     pub fn target(&self) -> &ObjectRef {
         match self {
-            Self::Create { target, .. } | Self::Delete { target, .. } | Self::Evict { target } => target,
+            Self::Create { target, .. } | Self::Apply { target, .. } => target,
+            Self::Delete { target, .. } | Self::Evict { target } => target,
             Self::Patch(patch) => &patch.target,
         }
     }
@@ -83,6 +92,7 @@ impl Write {
         match self {
             Self::Create { .. } => "create",
             Self::Patch(_) => "patch",
+            Self::Apply { .. } => "apply",
             Self::Delete { .. } => "delete",
             Self::Evict { .. } => "evict",
         }
@@ -101,6 +111,14 @@ impl Write {
                     Some(subresource) => collection.patch_subresource(subresource, name, &params, &body)?,
                     None => collection.patch(name, &params, &body)?,
                 }
+            }
+            Self::Apply { manager, json, .. } => {
+                let object: &RawValue = serde_json::from_str(json)?;
+                collection.patch(
+                    name,
+                    &PatchParams::apply(manager).force(),
+                    &kube::api::Patch::Apply(object),
+                )?
             }
             Self::Delete { version, manner, .. } => {
                 let resource_version = version.map(|version| version.to_string());

@@ -3,8 +3,7 @@
 use std::fmt::Write as _;
 
 use toml::{Table, Value};
-
-use crate::canonical::Digest;
+use windlass_runtime::Digest;
 
 /// A digest of each setting's path and of its value, in order. An empty table says nothing.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -4,10 +4,10 @@ mod meaning;
 mod read;
 
 use toml::{Table, Value};
+use windlass_runtime::Digest;
 
 pub(crate) use self::meaning::Meaning;
 pub(crate) use self::read::idle_keys;
-use crate::canonical::Digest;
 use crate::{Component, Invalid, Names};
 
 /// The ConfigMap key of most components' only file.

@@ -13,9 +13,9 @@ mod tikv;
 mod tiproxy;
 
 use serde::Serialize;
+use windlass_runtime::Digest;
 
 pub(crate) use self::tidb::is_exposed;
-use crate::canonical::Digest;
 use crate::component::{self, Declared};
 use crate::config::Config;
 use crate::pod::{Inputs, Layout};

@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::Deserialize;
 use toml::Table;
+use windlass_runtime::Digest;
 use windlass_runtime::Labels;
 
 use super::{Identity, Metadata};
-use crate::canonical::Digest;
 use crate::config::{CONFIG_FILE, Meaning};
 use crate::pod::STARTUP_SCRIPT;
 use crate::{Component, label};

@@ -2,10 +2,10 @@
 
 use serde::Deserialize;
 use serde_json::Value;
+use windlass_runtime::Digest;
 
 use super::{Identity, Metadata};
 use crate::FINGERPRINT;
-use crate::canonical::Digest;
 
 /// The annotation in which upstream keeps the pod spec that it last gave discovery.
 pub(crate) const LAST_APPLIED_POD: &str = "pingcap.com/last-applied-podtemplate";

@@ -6,6 +6,7 @@ mod service;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use serde::Deserialize;
+use windlass_runtime::Digest;
 use windlass_runtime::{Labels, Patch};
 
 pub use self::config_map::ConfigMap;
@@ -15,7 +16,6 @@ pub use self::discovery::{Deployment, Role, RoleBinding, ServiceAccount};
 pub(crate) use self::service::Applied;
 pub use self::service::Service;
 use crate::Names;
-use crate::canonical::Digest;
 use crate::names::label;
 
 #[derive(Default, Deserialize)]

@@ -7,10 +7,10 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
+use windlass_runtime::Digest;
 use windlass_runtime::Labels;
 
 use super::{Identity, Metadata};
-use crate::canonical::Digest;
 use crate::{LAST_APPLIED, names};
 
 #[derive(Debug, PartialEq, Deserialize)]

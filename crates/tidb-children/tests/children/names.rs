@@ -1,8 +1,9 @@
 //! Addresses, versions and sizes.
 
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
+use windlass_runtime::quantity::bytes_of;
 use windlass_tidb_children::Component::*;
-use windlass_tidb_children::{Names, bytes_of, microservices_are_retired, replicas, version_of};
+use windlass_tidb_children::{Names, microservices_are_retired, replicas, version_of};
 
 use crate::support::{elaborate, plain, remote};
 

@@ -222,6 +222,7 @@ impl World {
                 self.log.push(event.to_string());
                 true
             }
+            Step::WritesIn(..) => unreachable!("the controller knows one cluster"),
             Step::Aside(steps) => {
                 self.apply(steps);
                 true

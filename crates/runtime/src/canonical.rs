@@ -13,7 +13,7 @@ use crate::quantity;
 
 /// The first 64 bits of a SHA-256.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Digest(u64);
+pub struct Digest(u64);
 
 impl Digest {
     pub fn of_bytes(bytes: impl AsRef<[u8]>) -> Self {
@@ -44,7 +44,7 @@ impl FromStr for Digest {
 }
 
 /// Leaves out every field that says no more than its absence would, and spells quantities as numbers.
-pub(crate) fn canonical(mut value: Value) -> Value {
+pub fn canonical(mut value: Value) -> Value {
     reduce("", &mut value);
     value.sort_all_objects();
     value

@@ -3,7 +3,7 @@
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 
 /// In thousandths, rounded up, as the API server stores resources. `None` if it is negative or no quantity.
-pub(crate) fn millis(text: &str) -> Option<u128> {
+pub fn millis(text: &str) -> Option<u128> {
     let text = text.strip_prefix('+').unwrap_or(text);
     let number_ends = text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len());
     let (number, suffix) = text.split_at(number_ends);
