@@ -29,6 +29,7 @@ jobs:
           # Docker works on these runners, so the nodes are kind's.
           - {name: test, command: cargo xtask test}
           - {name: real TiDB, command: cargo xtask test --tier nodes --tidb-images docker.io/pingcap tidb}
+          - {name: real Karmada, command: cargo xtask test --tier nodes --karmada-images docker.io/karmada karmada}
           - {name: demo, command: cargo xtask demo}
     steps:
       - uses: actions/checkout@v5
@@ -50,7 +51,7 @@ jobs:
           persist-credentials: false
       - name: Build each image and start it
         run: |
-          for controller in machine-config-{render,node,drain,agent} tidb-cluster backup; do
+          for controller in machine-config-{render,node,drain,agent} tidb-cluster backup karmada; do
             docker build --build-arg "CONTROLLER=$controller" --tag "$controller" .
             docker run --rm "$controller" --version
           done

@@ -11,6 +11,8 @@ pub const MACHINE_CONFIG: [&str; 4] =
 
 pub const TIDB: [&str; 2] = ["tidb-cluster", "backup"];
 
+pub const KARMADA: [&str; 1] = ["karmada"];
+
 pub const NAMESPACE: &str = "windlass";
 
 /// Packs each of `controllers` from `binaries` under the name that its chart has by default, and loads it.

@@ -1,6 +1,6 @@
 //! `cargo xtask test`: the three tiers, cheapest first, each with the cluster it needs.
 
-use std::path::Path;
+use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
@@ -24,6 +24,16 @@ pub struct Options {
     /// Where the nodes pull TiDB's real images from, such as docker.io/pingcap [default: run the stand-in]
     #[arg(long, env = "WINDLASS_TIDB_IMAGES", value_name = "PREFIX")]
     tidb_images: Option<String>,
+    /// Where the nodes pull Karmada's real images from, such as docker.io/karmada [default: run the stand-in]
+    #[arg(long, env = "WINDLASS_KARMADA_IMAGES", value_name = "PREFIX")]
+    karmada_images: Option<String>,
+    /// A folder of Karmada's real programs, to pack into images
+    #[arg(long, env = "WINDLASS_KARMADA_BINARIES", value_name = "FOLDER")]
+    #[arg(requires = "karmada_crds", conflicts_with = "karmada_images")]
+    karmada_binaries: Option<PathBuf>,
+    /// The crds.tar.gz of their release [default: the stand-in's, or with --karmada-images a download]
+    #[arg(long, env = "WINDLASS_KARMADA_CRDS", value_name = "FILE")]
+    karmada_crds: Option<PathBuf>,
     /// Run only tests whose names contain one of these
     filters: Vec<String>,
     /// Passed to the test binaries, such as --nocapture
@@ -92,13 +102,23 @@ fn nodes_tier(options: &Options, binaries: &Path) -> Result<()> {
     let default_name = if options.reuse { crate::DEFAULT_CLUSTER } else { "windlass-test" };
     let name = options.name.as_deref().unwrap_or(default_name);
     let cluster = if options.reuse { cluster::find(name)? } else { Cluster::up(name)? };
-    install::load_images(&cluster, binaries, &[&install::MACHINE_CONFIG[..], &install::TIDB].concat())?;
+    let controllers = [&install::MACHINE_CONFIG[..], &install::TIDB, &install::KARMADA].concat();
+    install::load_images(&cluster, binaries, &controllers)?;
 
     let mut tests = options.cargo_test(&["--test=nodes"]);
     tests.env("WINDLASS_CLUSTER", name).env("WINDLASS_CHARTS", packages.path());
     tests.env("WINDLASS_BINARIES", binaries);
     if let Some(repository) = &options.tidb_images {
         tests.env("WINDLASS_TIDB_IMAGES", repository);
+    }
+    if let Some(repository) = &options.karmada_images {
+        tests.env("WINDLASS_KARMADA_IMAGES", repository);
+    }
+    if let Some(folder) = &options.karmada_binaries {
+        tests.env("WINDLASS_KARMADA_BINARIES", path::absolute(folder)?);
+    }
+    if let Some(file) = &options.karmada_crds {
+        tests.env("WINDLASS_KARMADA_CRDS", path::absolute(file)?);
     }
     // The tests take turns on the cluster anyway. One thread also gives them a fixed order.
     tests.env("RUST_TEST_THREADS", "1").show().inspect_err(|_| install::report_failure(&cluster))

@@ -1,7 +1,8 @@
 //! A cluster's life: started under a name, found again by it, and removed without a trace.
 
+use std::ffi::OsStr;
 use std::fs::{self, DirBuilder};
-use std::net::TcpListener;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::os::unix::fs::DirBuilderExt;
 use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
+use crate::door::{self, Dial};
 use crate::kind::Kind;
 use crate::lab::Lab;
 use crate::process::{Process, Run};
@@ -26,7 +28,13 @@ pub(crate) trait Machines: Send + Sync {
     /// Boots the nodes, and writes `kubeconfig` in the cluster's folder.
     fn start(&self, programs: &Programs) -> Result<()>;
     fn busybox(&self) -> Result<PathBuf>;
+    fn recent_etcd(&self) -> Result<PathBuf>;
     fn listen(&self) -> Result<TcpListener>;
+    /// Connects from where the nodes' addresses can be reached.
+    fn dialer(&self) -> Result<Dial>;
+    /// A command that runs its arguments there.
+    fn beside_nodes(&self) -> Result<Command>;
+    fn kubeconfig_beside_nodes(&self) -> PathBuf;
     fn running(&self) -> bool;
     fn stop(&self) -> Result<()>;
     /// The first is the control plane's.
@@ -164,6 +172,31 @@ impl Cluster {
     /// A statically linked busybox, for images that need a shell.
     pub fn busybox(&self) -> Result<PathBuf> {
         self.machines.busybox()
+    }
+
+    /// An etcd of 3.5 or later, for images. That of [`Programs`] is older.
+    pub fn recent_etcd(&self) -> Result<PathBuf> {
+        self.machines.recent_etcd()
+    }
+
+    /// Opens a loopback port that leads to a port of a node, for as long as this process runs.
+    pub fn forward(&self, target: SocketAddr) -> Result<SocketAddr> {
+        let (door, dial) = (TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?, self.machines.dialer()?);
+        let address = door.local_addr()?;
+        thread::spawn(move || door::forward(&door, || dial(target)));
+        Ok(address)
+    }
+
+    /// A command that runs `program` on this machine, but where it can reach the nodes' addresses.
+    /// It may have a loopback of its own, so give it [`listen`](Self::listen) and the kubeconfig below.
+    pub fn beside_nodes(&self, program: impl AsRef<OsStr>) -> Result<Command> {
+        let mut command = self.machines.beside_nodes()?;
+        command.arg(program);
+        Ok(command)
+    }
+
+    pub fn kubeconfig_beside_nodes(&self) -> PathBuf {
+        self.machines.kubeconfig_beside_nodes()
     }
 
     /// Listens outside the nodes, at an address that pods can reach.

@@ -12,6 +12,9 @@ use tempfile::{NamedTempFile, TempDir, tempdir};
 
 use crate::process::Run;
 
+const LOADER: &str =
+    if cfg!(target_arch = "aarch64") { "/lib/ld-linux-aarch64.so.1" } else { "/lib64/ld-linux-x86-64.so.2" };
+
 /// An archive as `docker save` writes them.
 pub struct Image(NamedTempFile);
 
@@ -59,9 +62,14 @@ impl Layer {
     pub fn add_program(&self, binary: &Path, folder: &str) -> Result<PathBuf> {
         let program = Path::new(folder).join(binary.file_name().context("the binary has no name")?);
         self.copy(binary, &program)?;
-        let libraries = Command::new("ldd").arg(binary).read()?;
-        for library in libraries.split_whitespace().map(Path::new).filter(|word| word.is_absolute()) {
-            self.copy(library, library)?;
+        // ldd fails on a static program, and does not name the loader of one that needs nothing else.
+        let libraries = Command::new("ldd").arg(binary).output().context("cannot run ldd")?;
+        let libraries = String::from_utf8_lossy(&libraries.stdout);
+        let loader = libraries.contains("statically linked").then_some(LOADER);
+        for library in libraries.split_whitespace().chain(loader).map(Path::new) {
+            if library.is_absolute() {
+                self.copy(library, library)?;
+            }
         }
         Ok(program)
     }

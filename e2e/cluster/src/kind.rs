@@ -1,13 +1,14 @@
 //! Nodes as kind's containers, set up to look like the lab's.
 
 use std::fs;
-use std::net::TcpListener;
+use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
 use crate::cluster::Machines;
+use crate::door::Dial;
 use crate::process::{Run, which};
 use crate::programs::{Programs, cached};
 
@@ -15,6 +16,7 @@ use crate::programs::{Programs, cached};
 const MODULE: &str = "sigs.k8s.io/kind@v0.30.0";
 /// This variant is statically linked.
 const BUSYBOX: &str = "busybox:1.37-musl";
+const ETCD: &str = "registry.k8s.io/etcd:3.6.6-0";
 
 /// kind's configuration. Its presence in a cluster's folder marks the cluster as kind's.
 const CONFIG_FILE: &str = "kind.yaml";
@@ -26,6 +28,7 @@ kubeadmConfigPatches:
   - |
     kind: KubeletConfiguration
     nodeLeaseDurationSeconds: 12
+    syncFrequency: 10s
 ";
 
 const ADD_CONFIG_DIR: &str = r#"
@@ -97,13 +100,11 @@ impl Machines for Kind {
     }
 
     fn busybox(&self) -> Result<PathBuf> {
-        let extract = |folder: &Path| {
-            let container = docker(&["create", BUSYBOX])?;
-            let file = format!("{}:/bin/busybox", container.trim());
-            Command::new("docker").args(["cp", "--follow-link", &file]).arg(folder.join("busybox")).read()?;
-            docker(&["rm", container.trim()]).map(drop)
-        };
-        Ok(cached("busybox", &[BUSYBOX], extract)?.join("busybox"))
+        extract(BUSYBOX, "/bin", "busybox")
+    }
+
+    fn recent_etcd(&self) -> Result<PathBuf> {
+        extract(ETCD, "/usr/local/bin", "etcd")
     }
 
     /// The nodes' gateway is this machine.
@@ -111,6 +112,19 @@ impl Machines for Kind {
         let format = "--format={{.NetworkSettings.Networks.kind.Gateway}}";
         let gateway = docker(&["container", "inspect", format, &self.node_names()[0]])?;
         Ok(TcpListener::bind((gateway.trim(), 0))?)
+    }
+
+    fn dialer(&self) -> Result<Dial> {
+        Ok(Box::new(TcpStream::connect))
+    }
+
+    /// This machine has a route to the containers.
+    fn beside_nodes(&self) -> Result<Command> {
+        Ok(Command::new("env"))
+    }
+
+    fn kubeconfig_beside_nodes(&self) -> PathBuf {
+        self.folder.join("kubeconfig")
     }
 
     fn running(&self) -> bool {
@@ -146,6 +160,18 @@ impl Machines for Kind {
         };
         self.node_names().map(kubelet).concat()
     }
+}
+
+/// Copies one program out of an image, into the cache.
+fn extract(image: &str, folder: &str, program: &str) -> Result<PathBuf> {
+    let copy = |cached: &Path| {
+        fs::create_dir_all(cached)?;
+        let container = docker(&["create", image, program])?;
+        let file = format!("{}:{folder}/{program}", container.trim());
+        Command::new("docker").args(["cp", "--follow-link", &file]).arg(cached.join(program)).read()?;
+        docker(&["rm", container.trim()]).map(drop)
+    };
+    Ok(cached(program, &[image], copy)?.join(program))
 }
 
 fn docker(args: &[&str]) -> Result<String> {

@@ -5,6 +5,7 @@
 
 mod cluster;
 mod control_plane;
+mod door;
 mod image;
 mod kind;
 pub mod lab;

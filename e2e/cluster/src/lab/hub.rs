@@ -1,6 +1,6 @@
 //! The lab's PID 1. It runs the control plane and the nodes' power, and when it exits the kernel ends them all.
 
-use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::os::fd::AsFd;
 use std::path::Path;
 use std::process::Command;
@@ -14,7 +14,7 @@ use super::{Lab, NODES, boot, network, root};
 use crate::cluster::OWNER;
 use crate::control_plane::ApiServer;
 use crate::process::{Daemon, Process};
-use crate::{Programs, wait};
+use crate::{Programs, door, wait};
 
 pub fn run(lab: &Lab) -> Result<()> {
     ensure!(std::process::id() == 1, "the hub needs namespaces of its own");
@@ -48,7 +48,7 @@ pub fn run(lab: &Lab) -> Result<()> {
     let door = TcpListener::from(io::stdin().as_fd().try_clone_to_owned()?);
     publish_kubeconfig(&server.kubeconfig, door.local_addr()?, &lab.folder)?;
     let address = server.address;
-    thread::spawn(move || forward(&door, address));
+    thread::spawn(move || door::forward(&door, || TcpStream::connect(address)));
 
     let owner = lab.folder.join(OWNER);
     wait::until("the lab's owner to die", Duration::MAX, || {
@@ -79,23 +79,4 @@ fn publish_kubeconfig(inside: &Path, door: SocketAddr, folder: &Path) -> Result<
     serde_json::to_writer(&file, &config)?;
     file.persist(folder.join("kubeconfig"))?;
     Ok(())
-}
-
-fn forward(door: &TcpListener, server: SocketAddr) {
-    let join = |outside: TcpStream| -> io::Result<()> {
-        let inside = TcpStream::connect(server)?;
-        for (mut from, mut to) in [(outside.try_clone()?, inside.try_clone()?), (inside, outside)] {
-            to.set_nodelay(true)?;
-            thread::spawn(move || {
-                io::copy(&mut from, &mut to).ok();
-                to.shutdown(Shutdown::Both).ok();
-            });
-        }
-        Ok(())
-    };
-    for connection in door.incoming() {
-        if let Err(error) = connection.and_then(join) {
-            eprintln!("cannot forward to the API server: {error}");
-        }
-    }
 }

@@ -6,8 +6,8 @@
 //!   └ systemd: containerd, kubelet, kube-proxy
 //! ```
 //!
-//! Two things must stay true. The lab has no route out: the one way in is a loopback port that leads to the
-//! API server. And it changes no machine-wide setting: killing the hub ends every process, mount and link,
+//! Two things must stay true. The lab has no route out: the ways in are loopback ports that lead to the API
+//! server or a node. And it changes no machine-wide setting: killing the hub ends every process, mount and link,
 //! which leaves only empty cgroups and the cluster's folder to delete.
 
 mod boot;
@@ -29,6 +29,7 @@ use std::{env, thread};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::cluster::Machines;
+use crate::door::Dial;
 use crate::process::{Process, tail, which};
 use crate::{Programs, wait};
 
@@ -157,8 +158,26 @@ impl Machines for Lab {
         Ok(debian::fetch()?.join("usr/bin/busybox"))
     }
 
+    fn recent_etcd(&self) -> Result<PathBuf> {
+        debian::fetch_recent_etcd()
+    }
+
     fn listen(&self) -> Result<TcpListener> {
         network::listen(self)
+    }
+
+    fn dialer(&self) -> Result<Dial> {
+        network::dialer(self)
+    }
+
+    fn beside_nodes(&self) -> Result<Command> {
+        let mut command = Command::new("nsenter");
+        command.arg(format!("--net={}", network::hub_namespace(self)?)).arg("--");
+        Ok(command)
+    }
+
+    fn kubeconfig_beside_nodes(&self) -> PathBuf {
+        self.folder.join("control-plane/kubeconfig")
     }
 
     fn running(&self) -> bool {

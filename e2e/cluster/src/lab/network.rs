@@ -1,17 +1,18 @@
 //! One bridge in the hub's namespace, with a cable to each node. Each node routes the other nodes' pods.
 
 use std::fs::{self, File};
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::os::fd::AsFd;
 use std::panic::resume_unwind;
 use std::process::Command;
-use std::thread;
+use std::{io, thread};
 
 use anyhow::{Context, Result};
 use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
 use serde_json::{Value, json};
 
 use super::{Lab, NODES};
+use crate::door::Dial;
 use crate::process::Run;
 
 /// Where the API server and DNS listen.
@@ -45,18 +46,28 @@ pub fn unplug(node: u8) {
     Command::new("ip").args(["link", "delete", &format!("cable{node}")]).read().ok();
 }
 
-fn hub_namespace(lab: &Lab) -> Result<String> {
+pub fn hub_namespace(lab: &Lab) -> Result<String> {
     Ok(format!("/proc/{}/ns/net", lab.hub().context("the hub is gone")?.id))
 }
 
-/// Runs outside the lab. One thread enters the hub's namespace, and the socket that it makes stays there.
 pub fn listen(lab: &Lab) -> Result<TcpListener> {
+    Ok(within(&File::open(hub_namespace(lab)?)?, || TcpListener::bind((HUB, 0)))?)
+}
+
+pub fn dialer(lab: &Lab) -> Result<Dial> {
     let hub = File::open(hub_namespace(lab)?)?;
-    let inside = thread::spawn(move || {
-        move_into_link_name_space(hub.as_fd(), Some(LinkNameSpaceType::Network))?;
-        Ok(TcpListener::bind((HUB, 0))?)
-    });
-    inside.join().unwrap_or_else(|panic| resume_unwind(panic))
+    Ok(Box::new(move |target| within(&hub, || TcpStream::connect(target))))
+}
+
+/// Runs outside the lab. One thread enters the namespace, and the socket that it makes stays there.
+fn within<T: Send>(namespace: &File, make: impl FnOnce() -> io::Result<T> + Send) -> io::Result<T> {
+    thread::scope(|scope| {
+        let inside = scope.spawn(|| {
+            move_into_link_name_space(namespace.as_fd(), Some(LinkNameSpaceType::Network))?;
+            make()
+        });
+        inside.join().unwrap_or_else(|panic| resume_unwind(panic))
+    })
 }
 
 /// Runs in a booting node's namespace.

@@ -7,6 +7,8 @@ clusterDNS: [10.200.0.1]
 cgroupDriver: cgroupfs
 # A renewal every 3 s: the agent waits for one before it calls a change good.
 nodeLeaseDurationSeconds: 12
+# A changed Secret reaches its pods' files this often, which certificates that live for minutes depend on.
+syncFrequency: 10s
 
 # Only the lab's own network can reach this kubelet.
 authentication:
