@@ -36,8 +36,10 @@ pub mod record {
     pub const APPLIED: &str = "windlass.dev/applied";
     /// On a Secret, when pods last came to need a restart for it; on a pod template, the latest such time it has seen.
     pub const RENEWED_AT: &str = "windlass.dev/renewed-at";
-    /// On the PKI, if Windlass made it. That Secret lives exactly as long as the installation.
+    /// On the PKI and the workloads of an installation that Windlass made. Upstream removes it when it takes over.
     pub const INSTALLED: &str = "windlass.dev/installed";
+    /// On the resource: how its etcd was founded, for when the StatefulSet is gone and the data is not.
+    pub const ETCD_FOUNDING: &str = "windlass.dev/etcd-founding";
     /// On our copy of an external etcd's Secret.
     pub const COPIED_FROM: &str = "windlass.dev/copied-from";
 }

@@ -7,11 +7,12 @@ use windlass_runtime::{Cache, Key, Reader, Selector, View, Watch};
 use super::Live;
 use crate::{
     component::Component,
-    names::{MANAGER, Names, label},
+    names::{MANAGER, Names, label, record},
+    spec::Instance,
     view::{Budget, Node, Secret, Service, StatefulSet, Workload},
 };
 
-/// Each is there only if it has the label of upstream's manager, or for a budget that of a component.
+/// Services and Secrets are here only if they have the label of upstream's manager.
 #[derive(Default)]
 pub struct Host {
     pub workloads: BTreeMap<Component, Live<Workload>>,
@@ -35,6 +36,15 @@ impl Host {
     pub fn has_ready(&self, component: Component) -> bool {
         self.workload(component).is_some_and(|workload| workload.ready() > 0)
     }
+}
+
+/// Whether either operator made it. Upstream lets a component's own labels replace the one that says so.
+pub fn is_managed(instance: &Instance, component: Component, Workload { metadata, .. }: &Workload) -> bool {
+    let users = instance.part(component).and_then(|part| part.common.labels.get(label::MANAGED_BY));
+    let is_labelled = metadata
+        .label(label::MANAGED_BY)
+        .is_some_and(|it| it == MANAGER || users.is_some_and(|users| users == it));
+    is_labelled || metadata.annotation(record::APPLIED).is_some()
 }
 
 pub(super) struct HostCaches {
@@ -61,9 +71,9 @@ impl HostCaches {
         let of_component =
             selector(format!("{} in ({})", label::NAME, Component::ALL.map(Component::app).join(",")));
         Self {
-            deployments: open(reader.watch(), namespace, &managed),
-            stateful_sets: open(reader.watch(), namespace, &managed),
-            budgets: open(reader.watch(), namespace, &of_component),
+            deployments: open(reader.watch(), namespace, &of_component),
+            stateful_sets: open(reader.watch(), namespace, &of_component),
+            budgets: open(reader.watch(), namespace, &Selector::default()),
             services: open(reader.watch(), namespace, &managed),
             secrets: open(reader.watch(), namespace, &managed),
             nodes: with_nodes.then(|| reader.watch().optional().start()),
@@ -83,8 +93,8 @@ impl HostCaches {
         follow(&self.secrets, handler);
     }
 
-    pub fn children(&self, names: &Names, wants_nodes: bool) -> Host {
-        let mut host = Host::default();
+    pub fn children(&self, instance: &Instance) -> Host {
+        let (names, mut host) = (&instance.names, Host::default());
         for component in Component::ALL {
             let key = names.key(&names.workload(component));
             let workload = match component {
@@ -93,12 +103,16 @@ impl HostCaches {
                 }
                 _ => self.deployments.get(&key),
             };
+            // Another program's, such as the external etcd, matters only if it is in the way.
+            let workload = workload
+                .filter(|it| instance.part(component).is_some() || is_managed(instance, component, it));
             host.workloads.extend(workload.map(|workload| (component, workload)));
             host.budgets.extend(self.budgets.get(&key).map(|budget| (component, budget)));
             host.services.extend(found(&self.services, names, names.services_of(component)));
         }
         host.secrets.extend(found(&self.secrets, names, names.secrets()));
-        host.nodes = self.nodes.as_ref().filter(|_| wants_nodes).map(Cache::all).unwrap_or_default();
+        host.nodes =
+            self.nodes.as_ref().filter(|_| instance.has_node_port()).map(Cache::all).unwrap_or_default();
         host
     }
 }

@@ -7,7 +7,7 @@ mod observer;
 use std::{collections::BTreeMap, sync::Arc};
 
 pub use api::Api;
-pub use host::Host;
+pub use host::{Host, is_managed};
 pub(crate) use observer::Observer;
 use windlass_runtime::{Object, ObjectRef, certificates::PrivateKey};
 
@@ -46,12 +46,14 @@ pub struct Observed {
     pub refusals: Vec<(ObjectRef, String)>,
 }
 
-/// The PKI says who made an installation. Until that can be seen, the status does.
-pub fn origin(resource: &Resource, pki: Option<&Secret>) -> Origin {
-    let is_adopted = match pki {
-        Some(pki) => pki.metadata.annotation(record::INSTALLED).is_none(),
-        None => resource.is("Adopted").unwrap_or(resource.has_been_ready()),
-    };
+/// The children say who made an installation. Until they can be seen, the status does.
+pub fn origin(resource: &Object<Resource>, host: Option<&Host>) -> Origin {
+    let pki = host.and_then(|host| host.secret(&Names::of(resource.key()).pki()));
+    let workloads = host.iter().flat_map(|host| host.workloads.values()).map(|workload| &workload.metadata);
+    let is_marked =
+        workloads.chain(pki.map(|pki| &pki.metadata)).any(|it| it.annotation(record::INSTALLED).is_some());
+    let is_adopted =
+        !is_marked && (pki.is_some() || resource.is("Adopted").unwrap_or(resource.has_been_ready()));
     if is_adopted { Origin::Upstream } else { Origin::Windlass }
 }
 

@@ -94,12 +94,8 @@ impl Observer {
         let presumed = Instance::new(&resource, origin(&resource, None));
         let reached = self.reach_host(resource.key(), &presumed).await;
         let (names, is_remote) = (&presumed.names, presumed.host_secret().is_some());
-        let host = reached
-            .as_ref()
-            .map(|caches| caches.children(names, has_node_port(&presumed)))
-            .map_err(Clone::clone);
-        let pki = host.as_ref().ok().and_then(|host| host.secret(&names.pki()));
-        let instance = Instance::new(&resource, origin(&resource, pki.map(|pki| &pki.view)));
+        let host = reached.as_ref().map(|caches| caches.children(&presumed)).map_err(Clone::clone);
+        let instance = Instance::new(&resource, origin(&resource, host.as_ref().ok()));
         let mut observed = Observed {
             rival: rival(&resource, &self.by_namespace.get(&names.namespace)),
             local_copy: self.local.secrets.get(names.key(&names.admin_config())).filter(|_| is_remote),
@@ -187,13 +183,17 @@ impl Observer {
         };
         let secret = self.read_secret(&self.local.reader, key.clone(), instance, false).await?;
         let mut access = access_in(&secret, "kubeconfig")?;
-        let endpoint = instance.spec.host_cluster.as_ref().map_or("", |host| &host.api_endpoint);
-        if !endpoint.is_empty() {
-            access.server =
-                if endpoint.contains("://") { endpoint.into() } else { format!("https://{endpoint}") };
+        if let Some(endpoint) = instance.host_endpoint() {
+            // Otherwise whoever wrote the resource could have the credentials sent to a server of their own.
+            if !(endpoint.starts_with("https://") && access.pins_its_server()) {
+                return Err(format!(
+                    "spec.hostCluster.apiEndpoint needs https, and a CA in the kubeconfig of Secret {key}"
+                ));
+            }
+            access.server = endpoint;
         }
         let caches = self.remember(subject, |memory| {
-            reuse(&mut memory.host, (access, has_node_port(instance)), |(access, with_nodes)| {
+            reuse(&mut memory.host, (access, instance.has_node_port()), |(access, with_nodes)| {
                 Ok(HostCaches::open(
                     self.connect(subject, access, &key)?,
                     Some(&instance.names.namespace),
@@ -231,10 +231,6 @@ impl Observer {
         let reader = self.local.reader.remote(access, move || queue.add(&subject));
         reader.map_err(|error| format!("cannot use the kubeconfig in Secret {secret}: {error}"))
     }
-}
-
-fn has_node_port(instance: &Instance) -> bool {
-    instance.api_server().service_type == "NodePort"
 }
 
 fn access_in(secret: &Object<Secret>, key: &str) -> Result<Access, String> {

@@ -105,7 +105,9 @@ impl Pass<'_> {
         let Err(cause) = cause else { return true };
         let wait =
             Wait::new("APIServiceUnavailable", format!("{} is not available: {cause}", manifest.target));
-        let obstacle = Obstacle::outage(wait.on(&manifest.target));
+        let is_restarting = server.live.is_some_and(|live| live.ready() > 0 && live.is_rolling());
+        let obstacle =
+            if is_restarting { Obstacle::pending } else { Obstacle::outage }(wait.on(&manifest.target));
         self.report.add(if server.has_ready_pod() || server.wanted.replicas == 0 {
             obstacle
         } else {

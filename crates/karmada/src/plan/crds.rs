@@ -47,25 +47,33 @@ impl Pass<'_> {
         authority: &[u8],
         upgrade: Upgrade,
     ) -> ApiState {
+        let is_upgrading = members.iter().any(|it| it.component().is_karmadas() && it.changes_image());
         let Tarball::Ready(bundle) = &self.observed.tarball else {
-            return self.do_without_tarball(
-                api,
-                members.iter().any(|it| it.component().is_karmadas() && it.changes_image()),
-            );
+            return self.do_without_tarball(api, is_upgrading);
         };
         let server = find(members, Component::ApiServer).filter(|server| !server.changes_image());
         let is_server_upgraded = server.and_then(|server| server.live).is_some_and(|live| live.is_updated());
-        self.apply_crds(bundle, api, authority, upgrade == Upgrade::Allowed && is_server_upgraded)
+        let may_upgrade = upgrade == Upgrade::Allowed && is_server_upgraded;
+        // Upstream's default tarball is that of its own release, which may be newer than the components'.
+        let inherits = !(is_upgrading || self.observed.source.is_given || self.instance.applies_all_fields());
+        self.apply_crds(bundle, api, authority, may_upgrade, inherits)
     }
 
-    fn apply_crds(&mut self, bundle: &Bundle, api: &Api, authority: &[u8], may_upgrade: bool) -> ApiState {
+    fn apply_crds(
+        &mut self,
+        bundle: &Bundle,
+        api: &Api,
+        authority: &[u8],
+        may_upgrade: bool,
+        inherits: bool,
+    ) -> ApiState {
         let (names, source) = (&self.instance.names, self.observed.source.digest().to_string());
         let conversion = Conversion {
             service: &names.workload(Component::Webhook),
             namespace: &names.namespace,
             authority,
         };
-        let (mut writes, mut missing, mut stale) = (Vec::new(), None, None);
+        let (mut writes, mut missing, mut stale, mut has_inherited) = (Vec::new(), None, None, false);
         for (name, content) in bundle.digests(&conversion) {
             let live = api.crds.get(name);
             let generation = live.map_or(1, |live| live.generation);
@@ -74,6 +82,9 @@ impl Pass<'_> {
             let is_deleted = live.is_some_and(|live| live.is_deleted);
             if live.is_none() || is_deleted {
                 missing = missing.or(Some(name));
+            } else if inherits && stored.is_none() {
+                has_inherited = true;
+                continue;
             } else if stored.as_ref() != Some(&wanted) {
                 stale = stale.or(Some(name));
             }
@@ -102,6 +113,12 @@ impl Pass<'_> {
                     if missing.is_some() { Obstacle::outage(wait) } else { Obstacle::pending(wait) };
                 self.report.add(if may_upgrade { obstacle } else { obstacle.consequence() });
             }
+            None if has_inherited => self.report.condition(
+                "CRDsCurrent",
+                true,
+                "Inherited",
+                "karmada-operator's CRDs stay until an upgrade",
+            ),
             None => {
                 self.report.condition("CRDsCurrent", true, "Applied", "the CRDs are those of the tarball")
             }

@@ -68,6 +68,7 @@ impl Pass<'_> {
             (_, None) => Vec::new(),
         };
         if choices.is_empty() {
+            self.is_api_ours = false;
             let lack = if kind == "NodePort" { "port on a node that can be seen" } else { "address" };
             let wait = Wait::new(
                 "EndpointPending",

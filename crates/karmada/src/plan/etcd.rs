@@ -1,20 +1,83 @@
 //! Keeps a change of the spec from costing etcd its data or its quorum.
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use windlass_runtime::{Object, Wait, canonical};
+use windlass_runtime::{Digest, Patch, Wait, canonical};
 
 use super::{Pass, member::Member, receipt::Standing};
 use crate::{
-    component::Component, names::option::ALLOW_ETCD_DATA_LOSS, observe::Host, render::etcd::DATA_VOLUME,
+    component::Component,
+    names::{option::ALLOW_ETCD_DATA_LOSS, record::ETCD_FOUNDING},
+    observe::Host,
+    render::etcd::{DATA_VOLUME, Founding},
+    spec::MAX_ETCD_MEMBERS,
     view::Workload,
 };
 
+/// A stored format. Without it, a StatefulSet made anew with more members would found a second cluster beside the first.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Record {
+    #[serde(flatten)]
+    founding: Founding,
+    storage: String,
+}
+
+/// Where the data is. With neither, it ends with the pods.
+#[derive(PartialEq, Serialize)]
+struct Storage {
+    claim: Value,
+    host_path: Value,
+}
+
+impl Storage {
+    fn of(pod: &Value, claim: &Value) -> Self {
+        let volume =
+            pod["volumes"].as_array().into_iter().flatten().find(|volume| volume["name"] == DATA_VOLUME);
+        let host_path = volume.map(|volume| volume["hostPath"]["path"].clone()).unwrap_or_default();
+        Self { claim: canonical(claim["spec"].clone()), host_path }
+    }
+
+    fn outlives_pods(&self) -> bool {
+        !(self.claim.is_null() && self.host_path.is_null())
+    }
+
+    fn digest(&self) -> String {
+        Digest::of(self).to_string()
+    }
+}
+
 impl Pass<'_> {
-    /// Whether its pod template must stay as it is until the user acts.
+    /// That of the etcd that runs, or of the data that one left, or else the one that the spec asks for.
+    pub(super) fn founding(&self, host: &Host) -> Founding {
+        let known = match host.workload(Component::Etcd) {
+            Some(set) => Founding::of(set),
+            None => self.binding_record().map(|record| record.founding),
+        };
+        known.unwrap_or_else(|| Founding::asked(self.instance))
+    }
+
+    /// A copy of a manifest may carry the record of another installation.
+    fn binding_record(&self) -> Option<Record> {
+        let is_binding = self.observed.resource.has_been_ready() && !self.instance.has(ALLOW_ETCD_DATA_LOSS);
+        let record: Record = serde_json::from_str(self.instance.option(ETCD_FOUNDING)?).ok()?;
+        (is_binding && (1..=MAX_ETCD_MEMBERS).contains(&record.founding.members)).then_some(record)
+    }
+
+    fn keep_record(&mut self, live: &Workload, storage: &Storage) {
+        let founding = Founding::of(live).filter(|_| storage.outlives_pods());
+        let record =
+            founding.map(|founding| json!(Record { founding, storage: storage.digest() }).to_string());
+        if self.observed.resource.has_been_ready() && record.as_deref() != self.instance.option(ETCD_FOUNDING)
+        {
+            self.locally(
+                Patch::new(&self.observed.resource).set(&["metadata", "annotations", ETCD_FOUNDING], record),
+            );
+        }
+    }
+
+    /// Whether its pod template must stay as it is, or its StatefulSet absent, until the user acts.
     pub(super) fn holds_etcd(&mut self, etcd: &Member, host: &Host) -> bool {
-        let Some(live) = etcd.live else { return false };
-        let asked = self.instance.local_etcd().and_then(|local| local.common.replicas).unwrap_or(1);
-        let mut hold = |reason, message: String| self.report.hold(Wait::new(reason, message).on(&live.id));
+        let (target, pod, claim) = (etcd.wanted.target(), json!(etcd.wanted.pod), json!(etcd.wanted.claim));
         let has_served =
             self.observed.resource.has_been_ready() || host.workload(Component::ApiServer).is_some();
         let remedy = if has_served {
@@ -22,29 +85,28 @@ impl Pass<'_> {
         } else {
             "it holds nothing yet, so delete the StatefulSet and its claims"
         };
-        if asked != etcd.wanted.replicas {
-            let founded = etcd.wanted.replicas;
-            hold(
-                "EtcdLayoutFixed",
-                format!("spec.components.etcd.local.replicas cannot change from {founded}; {remedy}"),
-            );
+        let fixed = |what: String| {
+            Wait::new("EtcdLayoutFixed", format!("spec.components.etcd.local.{what}; {remedy}")).on(&target)
+        };
+        if Founding::asked(self.instance).members != etcd.wanted.replicas {
+            self.report.hold(fixed(format!("replicas cannot change from {}", etcd.wanted.replicas)));
         }
-        let claim = json!(etcd.wanted.claim);
-        let wanted = (host_path(&json!(etcd.wanted.pod)), canonical(claim["spec"].clone()));
-        if wanted
-            != (
-                host_path(&live.spec.template.spec),
-                canonical(live.spec.volume_claim_templates[0]["spec"].clone()),
-            )
-        {
-            hold(
-                "EtcdLayoutFixed",
-                format!(
-                    "spec.components.etcd.local.volumeData is not what etcd runs on, and cannot change; {remedy}"
-                ),
-            );
+        let storage = Storage::of(&pod, &claim);
+        let in_use = etcd
+            .live
+            .map(|live| (live, Storage::of(&live.spec.template.spec, &live.spec.volume_claim_templates[0])));
+        let is_moved = match &in_use {
+            Some((live, in_use)) => {
+                self.keep_record(live, in_use);
+                *in_use != storage
+            }
+            None => self.binding_record().is_some_and(|record| record.storage != storage.digest()),
+        };
+        if is_moved {
+            self.report.hold(fixed("volumeData is not where etcd has its data, and cannot change".into()));
             return true;
         }
+        let Some(live) = etcd.live else { return false };
         if canonical(claim["metadata"].clone())
             != canonical(live.spec.volume_claim_templates[0]["metadata"].clone())
         {
@@ -52,11 +114,14 @@ impl Pass<'_> {
         }
         let is_at_risk =
             has_served && etcd.standing == Standing::Outdated && !self.instance.has(ALLOW_ETCD_DATA_LOSS);
-        let Some(risk) = risk(live, etcd).filter(|_| is_at_risk) else { return false };
+        let Some(risk) = risk(&storage, &live.spec.template.spec, &canonical(pod)).filter(|_| is_at_risk)
+        else {
+            return false;
+        };
         let message = format!(
             "a change would restart etcd, {risk}; revert it, or annotate with {ALLOW_ETCD_DATA_LOSS}=true"
         );
-        self.report.hold(Wait::new("EtcdWouldLoseData", message).on(&live.id));
+        self.report.hold(Wait::new("EtcdWouldLoseData", message).on(&target));
         true
     }
 }
@@ -67,25 +132,16 @@ pub(super) fn can_spare_a_member(live: &Workload) -> bool {
     live.ready() >= live.spec.replicas || !live.is_updated() || live.ready() == 0
 }
 
-fn risk(live: &Object<Workload>, etcd: &Member) -> Option<&'static str> {
-    if !live.spec.volume_claim_templates[0].is_null() {
-        return None;
-    }
-    if host_path(&live.spec.template.spec).is_null() {
+fn risk(storage: &Storage, before: &Value, after: &Value) -> Option<&'static str> {
+    if !storage.outlives_pods() {
         return Some("which would lose the data in its emptyDir");
     }
-    let nodes = etcd.wanted.pod.affinity.as_ref().and_then(|affinity| affinity.node_affinity.as_ref());
-    let is_pinned =
-        nodes.is_some_and(|nodes| nodes.required_during_scheduling_ignored_during_execution.is_some());
-    (!is_pinned)
-        .then_some("which could start on another node than its hostPath, since no node affinity pins it")
-}
-
-/// `Null` if its data is elsewhere.
-fn host_path(pod: &Value) -> Value {
-    let mut volumes = pod["volumes"].as_array().into_iter().flatten();
-    volumes
-        .find(|volume| volume["name"] == DATA_VOLUME)
-        .map(|volume| volume["hostPath"]["path"].clone())
-        .unwrap_or_default()
+    let [before, after] = [before, after]
+        .map(|pod| &pod["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]);
+    let names_nodes =
+        ["kubernetes.io/hostname", "metadata.name"].iter().any(|key| after.to_string().contains(key));
+    let is_safe = !storage.claim.is_null() || (names_nodes && before == after);
+    (!is_safe).then_some(
+        "which could start on another node than its hostPath, since no unchanged affinity names its node",
+    )
 }

@@ -17,10 +17,15 @@ use crate::{
 };
 
 impl Pass<'_> {
-    /// Returns whether they all needed no write. One that is unfit becomes a copy of one that is fit, if there is any.
-    pub(super) fn kubeconfigs(&mut self, host: &Host, authority: &Identity, audience: Audience) -> bool {
-        let Some(endpoint) = audience.endpoint else { return false };
+    /// Returns those that are unfit. Each becomes a copy of one that is fit, if there is any.
+    pub(super) fn kubeconfigs(
+        &mut self,
+        host: &Host,
+        authority: &Identity,
+        audience: Audience,
+    ) -> Vec<String> {
         let names = &self.instance.names;
+        let Some(endpoint) = audience.endpoint else { return names.kubeconfigs().collect() };
         let renewed_at = host.secret(&names.pki()).and_then(|pki| pki.renewed_at());
         let (mut model, mut unfit) = (None::<&Object<Secret>>, Vec::new());
         for name in names.kubeconfigs() {
@@ -34,9 +39,11 @@ impl Pass<'_> {
                 unfit.push(name);
             }
         }
+        // The API was reached by one of them, and one that is unfit may lead to another cluster.
+        self.is_api_ours &= unfit.iter().all(|name| host.secret(name).is_none());
         if unfit.is_empty() {
             self.copy_home(host);
-            return true;
+            return unfit;
         }
         let contents = match model {
             Some(model) => Some(copy_of(model)),
@@ -55,7 +62,7 @@ impl Pass<'_> {
         let write =
             |name: &String| contents.clone()?.write(names.key(name), host.secret(name).map(|live| &**live));
         self.on_host(unfit.iter().filter_map(write));
-        false
+        unfit
     }
 
     fn is_good(&mut self, text: &[u8], endpoint: &Endpoint, authority: &Certificate) -> bool {

@@ -9,10 +9,13 @@ use super::{
 };
 use crate::{
     component::Component,
-    names::{Names, label, record::RENEWED_AT},
-    observe::Host,
+    names::{
+        label,
+        record::{INSTALLED, RENEWED_AT},
+    },
+    observe::{Host, is_managed},
     render::{Blueprint, etcd::Founding},
-    spec::Instance,
+    spec::{Instance, Origin},
     view::{Workload, pod_meaning},
 };
 
@@ -40,15 +43,17 @@ pub(super) fn find<'m, 'a>(members: &'m [Member<'a>], component: Component) -> O
     members.iter().find(|member| member.component() == component)
 }
 
-/// A workload that has one of our names, but selects other pods than ours.
-pub(super) fn stranger<'a>(names: &Names, host: &'a Host) -> Option<&'a ObjectRef> {
-    let foreign = host.workloads.iter().find(|(component, live)| !is_ours(names, **component, live));
+/// A workload that has one of our names, but is not ours.
+pub(super) fn stranger<'a>(instance: &Instance, host: &'a Host) -> Option<&'a ObjectRef> {
+    let foreign = host.workloads.iter().find(|(component, live)| !is_ours(instance, **component, live));
     foreign.map(|(_, live)| &live.id)
 }
 
-pub(super) fn is_ours(names: &Names, component: Component, live: &Workload) -> bool {
+pub(super) fn is_ours(instance: &Instance, component: Component, live: &Workload) -> bool {
     let selects = |key, value: &str| live.spec.selector.match_labels.get(key).is_some_and(|it| it == value);
-    selects(label::INSTANCE, &names.instance) && selects(label::NAME, component.app())
+    selects(label::INSTANCE, &instance.names.instance)
+        && selects(label::NAME, component.app())
+        && is_managed(instance, component, live)
 }
 
 impl<'a> Member<'a> {
@@ -117,12 +122,11 @@ impl<'a> Member<'a> {
             && self.live.is_some_and(|live| live.is_rolled_out())
     }
 
-    pub fn create(&self) -> Write {
+    pub fn create(&self, origin: Origin) -> Write {
+        let mut own = Receipt { generation: Some(1), ..self.receipt.clone() }.annotation();
+        own.extend((origin == Origin::Windlass).then(|| (INSTALLED.into(), "true".into())));
         let renewal = self.renewal.map(|time| (RENEWED_AT.into(), time.to_string()));
-        self.wanted.create(
-            Receipt { generation: Some(1), ..self.receipt.clone() }.annotation(),
-            renewal.into_iter().collect(),
-        )
+        self.wanted.create(own, renewal.into_iter().collect())
     }
 
     /// What restarts no pod is always patched; the rest only as far as `change` allows.
@@ -152,8 +156,8 @@ impl<'a> Member<'a> {
         if let Some(time) = restart {
             patch = patch.set(&[&POD_ANNOTATIONS[..], &[RENEWED_AT]].concat(), time);
         }
-        if let Some(strategy) = wanted.strategy().filter(|_| replaces || restart.is_some()) {
-            patch = patch.set(&["spec", "strategy"], strategy);
+        if replaces || restart.is_some() {
+            patch = self.with_safe_rollout(patch, live);
         }
         if replaces || self.standing == Standing::Current {
             patch = sync_map(
@@ -180,6 +184,17 @@ impl<'a> Member<'a> {
         }
         patch = receipt.store(patch, &live.metadata);
         (!patch.is_empty()).then(|| patch.if_unchanged())
+    }
+
+    fn with_safe_rollout(&self, mut patch: Patch, live: &Workload) -> Patch {
+        if let Some(strategy) = self.wanted.strategy() {
+            patch = patch.set(&["spec", "strategy"], strategy);
+        }
+        // A server without a probe counts as ready before it listens, and its predecessor would go at once.
+        if self.component().has_service() && self.wanted.pod.containers[0].readiness_probe.is_none() {
+            patch = patch.set(&["spec", "minReadySeconds"], 10);
+        }
+        if live.spec.paused { patch.set(&["spec", "paused"], false) } else { patch }
     }
 }
 

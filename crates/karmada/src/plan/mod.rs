@@ -25,11 +25,10 @@ use windlass_runtime::{Key, ObjectRef, Patch, Plan, SignedDuration, Timestamp, W
 
 use self::report::{Obstacle, Report};
 use crate::{
-    component::Component,
     names::{FINALIZER, label},
     observe::{Host, Observed},
     pki::{Calendar, Pair},
-    render::{etcd::Founding, registrations},
+    render::registrations,
     spec::{Instance, with_defaults},
 };
 
@@ -56,7 +55,8 @@ impl fmt::Display for GenerateKeys {
 
 pub fn plan(observed: &Observed, now: Timestamp) -> Plan<GenerateKeys> {
     let Observed { resource, instance, .. } = observed;
-    let mut pass = Pass { observed, instance, now, work: Plan::new(), report: Report::default() };
+    let mut pass =
+        Pass { observed, instance, now, work: Plan::new(), report: Report::default(), is_api_ours: true };
     if resource.metadata.is_deleted() {
         return pass.tear_down();
     }
@@ -89,6 +89,8 @@ struct Pass<'a> {
     now: Timestamp,
     work: Plan<GenerateKeys>,
     report: Report,
+    /// False while what was observed as the API could be another's, as in a namespace cloned from a backup.
+    is_api_ours: bool,
 }
 
 impl Pass<'_> {
@@ -112,9 +114,10 @@ impl Pass<'_> {
     fn converge(&mut self, host: &Host) {
         self.report.components(self.instance, host);
         self.note_what_is_left_out();
-        if let Some(stranger) = member::stranger(&self.instance.names, host) {
-            let message =
-                format!("{stranger} belongs to another resource, or is of a layout before Karmada 1.13");
+        if let Some(stranger) = member::stranger(self.instance, host) {
+            let message = format!(
+                "{stranger} belongs to another resource or program, or is of a layout before Karmada 1.13.1"
+            );
             return self
                 .report
                 .add(Obstacle::outage(Wait::new("NameTaken", message).on(stranger)).needs_user());
@@ -124,7 +127,7 @@ impl Pass<'_> {
                 registrations::namespace(&self.instance.names.namespace);
             self.work.write_in(HOST, [Write::Create { target, object }]);
         }
-        let founding = Founding::of(self.instance, host.workload(Component::Etcd));
+        let founding = self.founding(host);
         let endpoint = self.endpoint(host);
         self.services(host, founding);
         let Some(secrets) = self.secrets(host, founding, endpoint.as_ref()) else { return };
@@ -173,7 +176,7 @@ impl Pass<'_> {
 
     fn in_api(&mut self, steps: impl IntoIterator<Item = Vec<Write>>) {
         let mut plan = Plan::new();
-        steps.into_iter().for_each(|writes| _ = plan.write_in(API, writes));
+        steps.into_iter().filter(|_| self.is_api_ours).for_each(|writes| _ = plan.write_in(API, writes));
         self.work.aside(plan);
     }
 

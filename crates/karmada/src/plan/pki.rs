@@ -52,8 +52,9 @@ impl Pass<'_> {
     pub(super) fn pki(&mut self, host: &Host, audience: Audience) -> Option<Pki> {
         let name = self.instance.names.pki();
         let stored = host.secret(&name).map(|secret| &**secret);
-        let has_dependants =
-            self.observed.resource.has_been_ready() || !host.workloads.is_empty() || !host.secrets.is_empty();
+        let has_dependants = self.observed.resource.has_been_ready()
+            || !host.workloads.is_empty()
+            || self.own_secrets(host).next().is_some();
         if stored.is_none() && has_dependants {
             let message = format!(
                 "Secret {} is gone or has lost its label. A new CA would lock out every client, so restore it",

@@ -30,8 +30,14 @@ const EXTERNAL_ETCD_FILES: [&str; 3] = ["ca.crt", "tls.crt", "tls.key"];
 /// How far the Secrets are, once the PKI itself is settled.
 pub(super) struct Secrets {
     pub authority: Certificate,
-    pub is_etcds_settled: bool,
-    pub are_all_settled: bool,
+    /// The names of those that are not as they should be.
+    unsettled: Vec<String>,
+}
+
+impl Secrets {
+    pub fn are_settled_for(&self, component: Component, names: &Names) -> bool {
+        mounted(component, names).all(|name| !self.unsettled.contains(&name))
+    }
 }
 
 /// What a Secret must hold. Other keys in it are left alone.
@@ -99,12 +105,15 @@ pub(super) fn next_renewal(host: &Host, now: Timestamp) -> Timestamp {
 
 /// The latest renewal that concerns a component. etcd reads its files at each handshake, and a restart may lose its data.
 pub(super) fn renewal_for(component: Component, names: &Names, host: &Host) -> Option<Timestamp> {
-    let mounted = [
-        (component != Component::Etcd).then(|| names.pki()),
-        component.has_kubeconfig().then(|| names.kubeconfig(component)),
-        component.uses_etcd().then(|| names.etcd_cert()),
-    ];
-    mounted.into_iter().filter_map(|name| host.secret(&name?)?.renewed_at()).max()
+    let renewals = mounted(component, names).filter_map(|name| host.secret(&name)?.renewed_at());
+    renewals.max().filter(|_| component != Component::Etcd)
+}
+
+fn mounted(component: Component, names: &Names) -> impl Iterator<Item = String> {
+    let kubeconfig = component.has_kubeconfig().then(|| names.kubeconfig(component));
+    let etcd = (component.uses_etcd() || component == Component::Etcd).then(|| names.etcd_cert());
+    let webhook = (component == Component::Webhook).then(|| names.webhook_cert());
+    [Some(names.pki()), kubeconfig, etcd, webhook].into_iter().flatten()
 }
 
 impl Pass<'_> {
@@ -118,13 +127,22 @@ impl Pass<'_> {
         let has_moved = endpoint != Endpoint::published(names, host).as_ref();
         let audience = Audience { founding, endpoint, has_moved };
         let pki = self.pki(host, audience)?;
-        let is_etcds_settled = self.etcd_secret(host, &pki);
         let serving = &pki[&Pair::Karmada];
         let webhook = Contents::of([("tls.crt", serving.certificate.pem()), ("tls.key", serving.key.pem())]);
-        let is_webhooks_settled = self.keep_secret(host, &names.webhook_cert(), webhook);
-        let are_all_settled =
-            self.kubeconfigs(host, &pki[&Pair::Ca], audience) && is_etcds_settled && is_webhooks_settled;
-        Some(Secrets { authority: pki[&Pair::Ca].certificate.clone(), is_etcds_settled, are_all_settled })
+        let mut unsettled = Vec::from_iter((!self.etcd_secret(host, &pki)).then(|| names.etcd_cert()));
+        unsettled
+            .extend((!self.keep_secret(host, &names.webhook_cert(), webhook)).then(|| names.webhook_cert()));
+        unsettled.extend(self.kubeconfigs(host, &pki[&Pair::Ca], audience));
+        Some(Secrets { authority: pki[&Pair::Ca].certificate.clone(), unsettled })
+    }
+
+    /// All but the user's own for an external etcd, which may have our label from a time when etcd was local.
+    pub(super) fn own_secrets<'h>(&self, host: &'h Host) -> impl Iterator<Item = &'h Object<Secret>> {
+        let users = self.instance.external_etcd().map(|_| self.instance.names.etcd_cert());
+        let is_users = move |it: &Object<Secret>| {
+            users.as_deref() == Some(it.name()) && it.metadata.annotation(record::COPIED_FROM).is_none()
+        };
+        host.secrets.values().map(|secret| &**secret).filter(move |secret| !is_users(secret))
     }
 
     /// Returns whether it needed no write.

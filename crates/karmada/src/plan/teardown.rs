@@ -9,9 +9,9 @@ use super::{
 };
 use crate::{
     component::Component::{self, *},
-    names::{FINALIZER, Names, label, record},
+    names::{FINALIZER, label},
     observe::Host,
-    view::Metadata,
+    spec::Instance,
 };
 
 /// Clients go before what they use.
@@ -67,20 +67,11 @@ impl Pass<'_> {
 
     /// Returns how many there are.
     fn delete_children(&mut self, host: &Host) -> usize {
-        let names = &self.instance.names;
-        let mut steps = Vec::from(ORDER.map(|component| removal(component, names, host)));
+        let mut steps = Vec::from(ORDER.map(|component| removal(component, self.instance, host)));
         // Secrets do not say whose they are.
-        let is_sole_claimant = self.observed.rival.is_none() && stranger(names, host).is_none();
-        let is_users = |name: &String, metadata: &Metadata| {
-            *name == names.etcd_cert()
-                && self.instance.external_etcd().is_some()
-                && metadata.annotation(record::COPIED_FROM).is_none()
-        };
-        let secrets = host
-            .secrets
-            .iter()
-            .filter(|(name, secret)| is_sole_claimant && !is_users(name, &secret.metadata));
-        steps.push(secrets.map(|(_, secret)| Write::delete(secret)).collect());
+        let is_sole_claimant = self.observed.rival.is_none() && stranger(self.instance, host).is_none();
+        let secrets = self.own_secrets(host).filter(|_| is_sole_claimant);
+        steps.push(secrets.map(Write::delete).collect());
         let copy =
             self.observed.local_copy.as_deref().filter(|_| self.observed.rival.is_none()).map(Write::delete);
         let count = steps.iter().map(Vec::len).sum::<usize>() + copy.iter().len();
@@ -102,10 +93,11 @@ impl Pass<'_> {
 }
 
 /// A component's workload, budget and Services.
-pub(super) fn removal(component: Component, names: &Names, host: &Host) -> Vec<Write> {
-    let workload = host.workloads.get(&component).filter(|live| is_ours(names, component, live));
+pub(super) fn removal(component: Component, instance: &Instance, host: &Host) -> Vec<Write> {
+    let names = &instance.names;
+    let workload = host.workloads.get(&component).filter(|live| is_ours(instance, component, live));
     let budget = workload.and_then(|workload| {
-        host.budgets.get(&component).filter(|budget| budget.owner(workload.name()) == Some(&workload.id.uid))
+        host.budgets.get(&component).filter(|budget| budget.owner.as_deref() == Some(&workload.id.uid))
     });
     let services = names.services_of(component).filter_map(|name| host.services.get(&name));
     // The metrics adapter's has no label that says whose it is.

@@ -31,14 +31,15 @@ impl Pass<'_> {
         let (mut writes, mut first_unfinished_stage) = (Vec::new(), u8::MAX);
         for member in members {
             let component = member.component();
-            let has_secrets =
-                if component == Component::Etcd { secrets.is_etcds_settled } else { secrets.are_all_settled };
+            let has_secrets = secrets.are_settled_for(component, &self.instance.names);
             let is_held = (component == Component::Etcd && self.holds_etcd(member, host))
                 || (member.changes_image() && upgrade == Upgrade::Refused);
             let has_turn = component.stage() <= first_unfinished_stage;
             match member.live {
-                None => writes
-                    .extend((has_secrets && self.may_start(component, host, api)).then(|| member.create())),
+                None => writes.extend(
+                    (has_secrets && !is_held && self.may_start(component, host, api))
+                        .then(|| member.create(self.instance.origin)),
+                ),
                 Some(live) if live.metadata.is_deleted() => {}
                 Some(_) => {
                     let change = if has_secrets {
@@ -71,8 +72,10 @@ impl Pass<'_> {
         is_repair
             || match component {
                 Component::Etcd => true,
+                // Its certificate must name its address, which is known once there is a kubeconfig.
                 Component::ApiServer => {
-                    self.instance.local_etcd().is_none() || host.has_ready(Component::Etcd)
+                    let has_etcd = self.instance.local_etcd().is_none() || host.has_ready(Component::Etcd);
+                    has_etcd && host.secret(&self.instance.names.admin_config()).is_some()
                 }
                 Component::AggregatedApiServer | Component::KubeControllerManager => {
                     host.has_ready(Component::ApiServer)
@@ -113,7 +116,9 @@ impl Pass<'_> {
             self.report
                 .note_until_opt_in(format!("the pods of {target} differed from the spec at the takeover"));
         }
-        if live.ready() == 0 && member.wanted.replicas > 0 {
+        // Nothing waits for a controller, and its only pod may have to go before the next can start.
+        let is_between_pods = member.component().elects_leader() && live.is_rolling();
+        if live.ready() == 0 && member.wanted.replicas > 0 && !is_between_pods {
             self.report.add(Obstacle::outage(Wait::new("ComponentNotReady", describe(live)).on(&target)));
         } else if !member.is_done() && !is_held {
             let wait = Wait::new("RollingOut", format!("rolling out: {}", describe(live))).on(&target);
@@ -128,7 +133,7 @@ impl Pass<'_> {
         let Some(live) = host.budgets.get(&member.component()) else {
             return wanted.as_ref().map(Write::create);
         };
-        match (live.owner(workload.name()), wanted) {
+        match (live.owner.as_deref(), wanted) {
             (Some(owner), _) if *owner != *workload.id.uid => None,
             (Some(_), None) => Some(Write::delete(live)),
             (Some(_), Some(wanted)) => {
@@ -166,12 +171,13 @@ impl Pass<'_> {
             }
             // An APIService without its server breaks discovery, and so the deletion of namespaces.
             let mut plan = Plan::new();
-            match (live, &self.observed.api) {
-                (Some(_), Ok(api)) => _ = plan.write_in(API, self.deregistration(component, api)),
-                (Some(_), Err(_)) if component == Component::Search => continue,
-                _ => {}
+            let writes = removal(component, self.instance, host);
+            match &self.observed.api {
+                _ if writes.is_empty() || !component.has_service() => {}
+                Ok(api) if self.is_api_ours => _ = plan.write_in(API, self.deregistration(component, api)),
+                _ => continue,
             }
-            self.write_on_host(&mut plan, removal(component, &self.instance.names, host));
+            self.write_on_host(&mut plan, writes);
             self.work.aside(plan);
         }
     }

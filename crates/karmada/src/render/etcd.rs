@@ -2,6 +2,7 @@
 
 use k8s_openapi::api::core::v1::{PersistentVolumeClaim, Volume};
 use kube::api::ObjectMeta;
+use serde::{Deserialize, Serialize};
 use windlass_api::karmada::VolumeData;
 
 use crate::{
@@ -14,25 +15,26 @@ use crate::{
 pub const DATA_VOLUME: &str = "etcd-data";
 
 /// The members know each other's URLs from their data, so neither of these can be changed by a flag.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Founding {
     pub members: i32,
     pub has_peer_tls: bool,
 }
 
 impl Founding {
-    /// That of the etcd that runs, or else of the one that the spec asks for.
-    pub fn of(instance: &Instance, live: Option<&Workload>) -> Self {
-        match live.and_then(|set| set.flag("initial-cluster")) {
-            Some(peers) => {
-                Self { members: peers.split(',').count() as i32, has_peer_tls: peers.contains("=https://") }
-            }
-            None => Self {
-                members: instance.local_etcd().and_then(|etcd| etcd.common.replicas).unwrap_or(1),
-                has_peer_tls: instance.origin == Origin::Windlass
-                    && instance.option(option::ETCD_PEER_TLS) != Some("false"),
-            },
+    /// For an etcd that does not exist yet.
+    pub fn asked(instance: &Instance) -> Self {
+        Self {
+            members: instance.local_etcd().and_then(|etcd| etcd.common.replicas).unwrap_or(1),
+            has_peer_tls: instance.origin == Origin::Windlass
+                && instance.option(option::ETCD_PEER_TLS) != Some("false"),
         }
+    }
+
+    pub fn of(set: &Workload) -> Option<Self> {
+        let peers = set.flag("initial-cluster")?;
+        Some(Self { members: peers.split(',').count() as i32, has_peer_tls: peers.contains("=https://") })
     }
 
     pub fn pods(self, instance: &Instance) -> impl Iterator<Item = String> {

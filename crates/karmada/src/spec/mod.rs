@@ -7,7 +7,7 @@ mod validate;
 use std::collections::BTreeMap;
 
 pub use defaults::with_defaults;
-pub use validate::Invalid;
+pub use validate::{Invalid, MAX_ETCD_MEMBERS};
 use windlass_api::karmada::{
     ApiServer, CommonSettings, Components, ExternalEtcd, KarmadaSpec, LocalEtcd, SecretReference,
 };
@@ -82,6 +82,10 @@ impl Instance {
         self.components().karmada_api_server.as_ref().expect("the defaults add it")
     }
 
+    pub fn has_node_port(&self) -> bool {
+        self.api_server().service_type == "NodePort"
+    }
+
     pub fn local_etcd(&self) -> Option<&LocalEtcd> {
         self.components().etcd.as_ref()?.local.as_ref()
     }
@@ -154,6 +158,14 @@ impl Instance {
     /// The Secret with a remote host's kubeconfig.
     pub fn host_secret(&self) -> Option<Key> {
         self.secret(self.spec.host_cluster.as_ref()?.secret_ref.as_ref()?)
+    }
+
+    /// The URL that replaces the server in that kubeconfig.
+    pub fn host_endpoint(&self) -> Option<String> {
+        let endpoint =
+            &self.spec.host_cluster.as_ref().filter(|_| self.host_secret().is_some())?.api_endpoint;
+        (!endpoint.is_empty())
+            .then(|| if endpoint.contains("://") { endpoint.clone() } else { format!("https://{endpoint}") })
     }
 
     pub fn authority_secret(&self) -> Option<Key> {

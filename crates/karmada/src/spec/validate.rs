@@ -8,7 +8,7 @@ use super::{Instance, Part};
 use crate::{component::Component, names::option, settings::http_url};
 
 /// Each member is named in a flag and in a certificate.
-const MAX_ETCD_MEMBERS: i32 = 15;
+pub const MAX_ETCD_MEMBERS: i32 = 15;
 /// Each certificate's names are in one Secret.
 const MAX_NAMES: usize = 1000;
 
@@ -64,6 +64,13 @@ impl Instance {
     }
 
     fn validate_references(&self) -> Outcome {
+        let is_secure =
+            self.host_endpoint().is_none_or(|url| url.starts_with("https://") && http_url(&url).is_ok());
+        require(
+            is_secure,
+            "spec.hostCluster.apiEndpoint",
+            "it must be a host, with a port if need be, or an https URL",
+        )?;
         let source = self.spec.crd_tarball.as_ref().and_then(|tarball| tarball.http_source.as_ref());
         let proxy = source.and_then(|source| source.proxy.as_ref());
         for (field, url) in

@@ -24,7 +24,7 @@ pub enum Tarball {
 pub struct Source {
     release: String,
     url: Url,
-    is_given: bool,
+    pub is_given: bool,
     proxy: Option<Url>,
     /// Used in place of the URL, if it exists.
     file: Option<PathBuf>,

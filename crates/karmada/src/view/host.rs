@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use k8s_openapi::{
     ByteString,
     api::{core::v1 as core, policy::v1 as policy},
+    apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference},
 };
 use serde::Deserialize;
 use serde_json::Value;
@@ -59,33 +60,33 @@ impl Service {
     }
 }
 
-#[derive(Default, PartialEq, Deserialize)]
-#[serde(default)]
-pub struct Budget {
-    metadata: Owned,
-    pub spec: Value,
-}
-
-#[derive(Default, PartialEq, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Owned {
-    owner_references: Vec<Owner>,
-}
-
+/// Every budget is watched, since a user's own need have no label. Little is kept of those.
 #[derive(PartialEq, Deserialize)]
-struct Owner {
-    name: String,
-    uid: String,
+#[serde(from = "WholeBudget")]
+pub struct Budget {
+    /// The UID of the workload of its name that owns it.
+    pub owner: Option<String>,
+    /// `Null` without an owner.
+    pub spec: Value,
 }
 
 impl View for Budget {
     type Of = policy::PodDisruptionBudget;
 }
 
-impl Budget {
-    /// The UID of its owner of that name.
-    pub fn owner(&self, name: &str) -> Option<&str> {
-        self.metadata.owner_references.iter().find(|owner| owner.name == name).map(|owner| &*owner.uid)
+#[derive(Deserialize)]
+struct WholeBudget {
+    metadata: ObjectMeta,
+    #[serde(default)]
+    spec: Value,
+}
+
+impl From<WholeBudget> for Budget {
+    fn from(WholeBudget { metadata, spec }: WholeBudget) -> Self {
+        let is_workload =
+            |it: &OwnerReference| it.api_version == "apps/v1" && Some(&it.name) == metadata.name.as_ref();
+        let owner = metadata.owner_references.into_iter().flatten().find(is_workload).map(|owner| owner.uid);
+        Self { spec: if owner.is_some() { spec } else { Value::Null }, owner }
     }
 }
 

@@ -31,6 +31,7 @@ impl View for StatefulSet {
 #[serde(default, rename_all = "camelCase")]
 pub struct Spec {
     pub replicas: i32,
+    pub paused: bool,
     pub selector: Selector,
     pub template: Template,
     pub volume_claim_templates: Value,
@@ -75,6 +76,13 @@ impl Workload {
 
     pub fn is_rolled_out(&self) -> bool {
         self.is_updated() && (self.ready() > 0 || self.spec.replicas == 0)
+    }
+
+    /// Kubernetes is replacing its pods, and has not given up.
+    pub fn is_rolling(&self) -> bool {
+        let is_under_way =
+            |it: &Condition| it.r#type == "Progressing" && it.reason != "NewReplicaSetAvailable";
+        self.trouble().is_none() && (!self.is_updated() || self.status.conditions.iter().any(is_under_way))
     }
 
     /// Why Kubernetes cannot go on with it, if that says.

@@ -94,6 +94,15 @@ impl Access {
         bytes_of(&self.cluster, "certificate-authority-data")
     }
 
+    /// Whether only a server under its own CA is accepted.
+    pub fn pins_its_server(&self) -> bool {
+        self.authority().is_some() && !self.is_insecure()
+    }
+
+    fn is_insecure(&self) -> bool {
+        self.cluster.get("insecure-skip-tls-verify") == Some(&Value::Bool(true))
+    }
+
     /// The client certificate's PEM, and its key's.
     pub fn client(&self) -> Option<(Vec<u8>, Vec<u8>)> {
         bytes_of(&self.user, "client-certificate-data").zip(bytes_of(&self.user, "client-key-data"))
@@ -108,8 +117,7 @@ impl Access {
         config.proxy_url = self.proxy.as_deref().map(|proxy| url(proxy, "proxy-url")).transpose()?;
         config.connect_timeout = Some(CONNECT_TIMEOUT);
         config.tls_server_name = text_of(&self.cluster, "tls-server-name").map(Into::into);
-        config.accept_invalid_certs =
-            self.cluster.get("insecure-skip-tls-verify") == Some(&Value::Bool(true));
+        config.accept_invalid_certs = self.is_insecure();
         if text_of(&self.cluster, "certificate-authority-data").is_some() {
             let pem = self.authority().unwrap_or_default();
             let roots: Vec<_> =
