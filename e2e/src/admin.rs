@@ -19,10 +19,13 @@ const PATIENCE: Duration = Duration::from_secs(90);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
+    ApiService,
     Backup,
     BackupSchedule,
     Budget,
     Claim,
+    ClusterRole,
+    ClusterRoleBinding,
     CompactBackup,
     ConfigMap,
     Crd,
@@ -31,8 +34,10 @@ pub enum Kind {
     Endpoints,
     Event,
     Job,
+    Karmada,
     Lease,
     MachineConfig,
+    MutatingWebhooks,
     Namespace,
     Node,
     Pod,
@@ -47,17 +52,22 @@ pub enum Kind {
     StatefulSet,
     StorageClass,
     TidbCluster,
+    ValidatingWebhooks,
     Volume,
 }
 
 impl Kind {
     fn resource(self) -> ApiResource {
         const MACHINES: &str = "machineconfiguration.openshift.io";
+        const ADMISSION: &str = "admissionregistration.k8s.io";
         let (group, kind) = match self {
+            Self::ApiService => ("apiregistration.k8s.io", "APIService"),
             Self::Backup => ("pingcap.com", "Backup"),
             Self::BackupSchedule => ("pingcap.com", "BackupSchedule"),
             Self::Budget => ("policy", "PodDisruptionBudget"),
             Self::Claim => ("", "PersistentVolumeClaim"),
+            Self::ClusterRole => ("rbac.authorization.k8s.io", "ClusterRole"),
+            Self::ClusterRoleBinding => ("rbac.authorization.k8s.io", "ClusterRoleBinding"),
             Self::CompactBackup => ("pingcap.com", "CompactBackup"),
             Self::ConfigMap => ("", "ConfigMap"),
             Self::Crd => ("apiextensions.k8s.io", "CustomResourceDefinition"),
@@ -66,8 +76,10 @@ impl Kind {
             Self::Endpoints => ("", "Endpoints"),
             Self::Event => ("", "Event"),
             Self::Job => ("batch", "Job"),
+            Self::Karmada => ("operator.karmada.io", "Karmada"),
             Self::Lease => ("coordination.k8s.io", "Lease"),
             Self::MachineConfig => (MACHINES, "MachineConfig"),
+            Self::MutatingWebhooks => (ADMISSION, "MutatingWebhookConfiguration"),
             Self::Namespace => ("", "Namespace"),
             Self::Node => ("", "Node"),
             Self::Pod => ("", "Pod"),
@@ -82,21 +94,27 @@ impl Kind {
             Self::StatefulSet => ("apps", "StatefulSet"),
             Self::StorageClass => ("storage.k8s.io", "StorageClass"),
             Self::TidbCluster => ("pingcap.com", "TidbCluster"),
+            Self::ValidatingWebhooks => (ADMISSION, "ValidatingWebhookConfiguration"),
             Self::Volume => ("", "PersistentVolume"),
         };
-        let version = if group == "pingcap.com" { "v1alpha1" } else { "v1" };
+        let version = if matches!(group, "pingcap.com" | "operator.karmada.io") { "v1alpha1" } else { "v1" };
         ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, kind))
     }
 
     fn is_namespaced(self) -> bool {
         !matches!(
             self,
-            Self::Crd
+            Self::ApiService
+                | Self::ClusterRole
+                | Self::ClusterRoleBinding
+                | Self::Crd
                 | Self::MachineConfig
+                | Self::MutatingWebhooks
                 | Self::Namespace
                 | Self::Node
                 | Self::Pool
                 | Self::StorageClass
+                | Self::ValidatingWebhooks
                 | Self::Volume
         )
     }

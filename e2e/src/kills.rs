@@ -11,32 +11,39 @@ use crate::{Controller, Fault, Proxy, Sandbox, Seen};
 /// last write of each.
 ///
 /// Writes with which a controller only repeats how the last one began do not count, or a plan that starts over
-/// could never get to its end.
+/// could never get to its end. `recall` is how many earlier controllers are compared: more than one, if their
+/// first writes undo each other, as reports of progress do.
 pub(crate) async fn under_kills(
     sandbox: &Sandbox,
     stride: usize,
+    recall: usize,
     start: impl AsyncFn(Proxy) -> Controller,
     story: impl Future<Output = ()>,
 ) -> Vec<String> {
-    let (mut story, mut last_life, mut last_writes) = (pin!(story), Vec::new(), Vec::new());
+    let (mut story, mut lives, mut last_writes) = (pin!(story), Vec::new(), Vec::new());
     loop {
         let (proxy, life) = (sandbox.proxy().await, Arc::<Mutex<Vec<String>>>::default());
-        proxy.inject(cut_after_new_writes(stride, last_life, life.clone()));
+        proxy.inject(cut_after_new_writes(
+            stride,
+            lives.iter().rev().take(recall).cloned().collect(),
+            life.clone(),
+        ));
         let mut controller = start(proxy).await;
         tokio::select! {
             () = &mut story => return last_writes,
             () = controller.proxy.held(1) => controller.signal(Signal::KILL),
         }
         controller.exited().await;
-        last_life = life.lock().clone();
-        last_writes.push(controller.proxy.writes().swap_remove(last_life.len() - 1));
+        let life = life.lock().clone();
+        last_writes.push(controller.proxy.writes().swap_remove(life.len() - 1));
+        lives.push(life);
     }
 }
 
 /// A rule that notes in `life` the writes that it lets take effect.
 fn cut_after_new_writes(
     mut left: usize,
-    last_life: Vec<String>,
+    earlier: Vec<Vec<String>>,
     life: Arc<Mutex<Vec<String>>>,
 ) -> impl FnMut(&Seen) -> Fault + Send {
     move |seen| match seen.write {
@@ -47,7 +54,7 @@ fn cut_after_new_writes(
             let body = String::from_utf8_lossy(&seen.body).replace(char::is_numeric, "");
             let mut life = life.lock();
             life.push(format!("{} {} {body}", seen.method, seen.path));
-            left -= usize::from(!last_life.starts_with(&life));
+            left -= usize::from(!earlier.iter().any(|earlier| earlier.starts_with(&life)));
             if left == 0 { Fault::HoldReply } else { Fault::None }
         }
     }

@@ -6,12 +6,14 @@
 mod admin;
 pub mod backup;
 mod binary;
+pub mod karmada;
 mod kills;
 pub mod objects;
 mod proxy;
 mod sandbox;
 mod simulated_nodes;
 pub mod tidb;
+mod tls;
 
 pub use admin::{Admin, Kind, eventually};
 pub use binary::{Running, binary, exchange, install_crds, sum};

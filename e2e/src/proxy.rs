@@ -171,12 +171,22 @@ impl Proxy {
 }
 
 async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response {
+    relay(shared.clone(), shared.server.clone(), String::new(), request).await
+}
+
+/// Passes a request on to an API server, under the fault rule. The rule sees `host` in front of its path.
+pub(crate) async fn relay(
+    shared: Arc<Shared>,
+    server: kube::Client,
+    host: String,
+    request: Request,
+) -> Response {
     let (parts, body) = request.into_parts();
     let Ok(body) = body.collect().await else { return StatusCode::BAD_REQUEST.into_response() };
     // On a task of its own, so that a request outlives its sender as it would on a network.
     let exchange = tokio::spawn(async move {
         shared.unanswered.fetch_add(1, Ordering::SeqCst);
-        let response = shared.exchange(parts, body.to_bytes()).await;
+        let response = shared.exchange(&server, &host, parts, body.to_bytes()).await;
         shared.unanswered.fetch_sub(1, Ordering::SeqCst);
         response
     });
@@ -234,11 +244,17 @@ impl Shared {
         response
     }
 
-    async fn exchange(&self, mut parts: http::request::Parts, body: Bytes) -> anyhow::Result<Response> {
+    async fn exchange(
+        &self,
+        server: &kube::Client,
+        host: &str,
+        mut parts: http::request::Parts,
+        body: Bytes,
+    ) -> anyhow::Result<Response> {
         let is_watch = parts.uri.query().is_some_and(|query| query.contains("watch=true"));
         let is_read = parts.method == Method::GET;
-        let seen =
-            Seen { is_watch, ..self.see(&parts.method, parts.uri.path().into(), body.clone(), !is_read) };
+        let path = format!("{host}{}", parts.uri.path());
+        let seen = Seen { is_watch, ..self.see(&parts.method, path, body.clone(), !is_read) };
         let is_shared = !seen.path.contains("/namespaces/");
         if is_read && is_shared && NARROWED.iter().any(|resource| seen.path.ends_with(resource)) {
             // Of repeated parameters the server reads the first, so the controller's own selector still counts.
@@ -247,7 +263,7 @@ impl Shared {
         }
         parts.headers.remove(header::HOST);
         let forward = async {
-            let response = self.server.send(http::Request::from_parts(parts, body.into())).await?;
+            let response = server.send(http::Request::from_parts(parts, body.into())).await?;
             Ok(response
                 .map(|body| if is_watch { self.tap(seen.path.clone(), body) } else { Body::new(body) }))
         };

@@ -121,7 +121,7 @@ impl BackupSandbox {
 
     /// Plays `story` under a line of controllers, each killed as its first new write takes effect. Returns those writes.
     pub async fn under_kills(&self, story: impl Future<Output = ()>) -> Vec<String> {
-        kills::under_kills(self, 1, async |proxy| self.start_behind(proxy).await, story).await
+        kills::under_kills(self, 1, 1, async |proxy| self.start_behind(proxy).await, story).await
     }
 }
 

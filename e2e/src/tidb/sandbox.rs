@@ -92,7 +92,7 @@ impl TidbSandbox {
         story: impl Future<Output = ()>,
     ) -> Vec<String> {
         let flags = format!("--leader-elect=false {flags}");
-        kills::under_kills(self, stride, async |proxy| self.start_behind(proxy, &flags).await, story).await
+        kills::under_kills(self, stride, 1, async |proxy| self.start_behind(proxy, &flags).await, story).await
     }
 }
 
