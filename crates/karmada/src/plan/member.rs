@@ -13,10 +13,10 @@ use crate::{
         label,
         record::{INSTALLED, RENEWED_AT},
     },
-    observe::{Host, is_managed},
+    observe::{Host, Live, is_managed},
     render::{Blueprint, etcd::Founding},
     spec::{Instance, Origin},
-    view::{Workload, pod_meaning},
+    view::{Service, Workload, pod_meaning},
 };
 
 const POD_LABELS: [&str; 4] = ["spec", "template", "metadata", "labels"];
@@ -43,10 +43,17 @@ pub(super) fn find<'m, 'a>(members: &'m [Member<'a>], component: Component) -> O
     members.iter().find(|member| member.component() == component)
 }
 
-/// A workload that has one of our names, but is not ours.
+/// A child that has one of our names, but is not ours.
 pub(super) fn stranger<'a>(instance: &Instance, host: &'a Host) -> Option<&'a ObjectRef> {
     let foreign = host.workloads.iter().find(|(component, live)| !is_ours(instance, **component, live));
-    foreign.map(|(_, live)| &live.id)
+    // Before Karmada 1.13.1 workloads lacked the label by which they are watched. Their Services give them away.
+    let is_of_old_layout =
+        |service: &&Live<Service>| service.spec.selector.iter().any(|it| it.contains_key("karmada-app"));
+    foreign.map(|(_, live)| &live.id).or(host
+        .services
+        .values()
+        .find(is_of_old_layout)
+        .map(|service| &service.id))
 }
 
 pub(super) fn is_ours(instance: &Instance, component: Component, live: &Workload) -> bool {
