@@ -25,6 +25,7 @@ use windlass_runtime::{Key, ObjectRef, Patch, Plan, SignedDuration, Timestamp, W
 
 use self::report::{Obstacle, Report};
 use crate::{
+    component::Component,
     names::{FINALIZER, label},
     observe::{Host, Observed},
     pki::{Calendar, Pair},
@@ -130,11 +131,23 @@ impl Pass<'_> {
         let founding = self.founding(host);
         let endpoint = self.endpoint(host);
         self.services(host, founding);
-        let Some(secrets) = self.secrets(host, founding, endpoint.as_ref()) else { return };
+        let Some(secrets) = self.secrets(host, founding, endpoint.as_ref()) else {
+            return self.await_pki(host);
+        };
         let members = member::all(self.instance, host, founding);
         let upgrade = self.skew(&members);
         let api = self.api(host, &members, &secrets.authority, upgrade);
         self.workloads(host, &members, &secrets, &api, upgrade);
+    }
+
+    /// The rest is not looked at in this pass, which must not make it seem well.
+    fn await_pki(&mut self, host: &Host) {
+        let must_run = |component: &Component| {
+            self.instance.part(*component).is_some_and(|it| it.common.replicas > Some(0))
+        };
+        let is_up = Component::ALL.into_iter().filter(must_run).all(|component| host.has_ready(component));
+        let wait = Wait::new("Repairing", "the certificates have yet to be written");
+        self.report.add(if is_up { Obstacle::pending(wait) } else { Obstacle::outage(wait) }.consequence());
     }
 
     fn lose_host(&mut self, cause: &str) {
