@@ -936,7 +936,7 @@ spec:
                   type: boolean
                 description: >-
                   Karmada's feature gates, for the aggregated API server, controller manager,
-                  scheduler, descheduler and webhook.
+                  scheduler and webhook.
                 type: object
               hostCluster:
                 description: The cluster that runs the pods.

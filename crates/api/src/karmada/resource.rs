@@ -39,7 +39,7 @@ pub struct KarmadaSpec {
     /// Settings for each component.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub components: Option<Components>,
-    /// Karmada's feature gates, for the aggregated API server, controller manager, scheduler, descheduler and webhook.
+    /// Karmada's feature gates, for the aggregated API server, controller manager, scheduler and webhook.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub feature_gates: BTreeMap<String, bool>,
     /// Where Karmada's CRDs come from. By default, the release of the controller manager's image.
