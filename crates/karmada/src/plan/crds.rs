@@ -8,13 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use windlass_runtime::{ObjectRef, Wait, Write};
 
-use super::{
-    Pass,
-    api::ApiState,
-    member::{Member, find},
-    report::Obstacle,
-    skew::Upgrade,
-};
+use super::{Pass, api::ApiState, member::Member, report::Obstacle, skew::Upgrade};
 use crate::{
     component::Component,
     names::{MANAGER, record::APPLIED},
@@ -39,7 +33,7 @@ fn receipt(crd: &Crd) -> Option<Receipt> {
 }
 
 impl Pass<'_> {
-    /// Those that are missing are always applied. Those of another source wait for the API server's own upgrade.
+    /// Those that are missing are always applied. Those of another source wait for the upgrade of etcd and the API server.
     pub(super) fn crds(
         &mut self,
         api: &Api,
@@ -51,9 +45,11 @@ impl Pass<'_> {
         let Tarball::Ready(bundle) = &self.observed.tarball else {
             return self.do_without_tarball(api, is_upgrading);
         };
-        let server = find(members, Component::ApiServer).filter(|server| !server.changes_image());
-        let is_server_upgraded = server.and_then(|server| server.live).is_some_and(|live| live.is_updated());
-        let may_upgrade = upgrade == Upgrade::Allowed && is_server_upgraded;
+        let is_upgraded = |it: &Member| {
+            (it.is_held || !it.changes_image()) && it.live.is_some_and(|live| live.is_updated())
+        };
+        let may_upgrade = upgrade == Upgrade::Allowed
+            && members.iter().filter(|it| it.component() <= Component::ApiServer).all(is_upgraded);
         // Upstream's default tarball is that of its own release, which may be newer than the components'.
         let inherits = !(is_upgrading || self.observed.source.is_given || self.instance.applies_all_fields());
         self.apply_crds(bundle, api, authority, may_upgrade, inherits)

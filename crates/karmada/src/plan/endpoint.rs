@@ -32,10 +32,12 @@ impl Endpoint {
         Self::new(url.host_str()?.trim_matches(['[', ']']), url.port_or_known_default()?.into())
     }
 
-    /// The one that clients have been given.
+    /// The one that clients have been given: that of most of the kubeconfigs, as one may have been edited.
     pub fn published(names: &Names, host: &Host) -> Option<Self> {
         let access = |name: String| Access::from_kubeconfig(host.secret(&name)?.get(KUBECONFIG_KEY)?).ok();
-        names.kubeconfigs().filter_map(access).find_map(|access| Self::of(&access))
+        let all: Vec<_> =
+            names.kubeconfigs().filter_map(access).filter_map(|access| Self::of(&access)).collect();
+        all.iter().rev().max_by_key(|endpoint| all.iter().filter(|other| other == endpoint).count()).cloned()
     }
 }
 

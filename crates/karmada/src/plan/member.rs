@@ -26,6 +26,8 @@ pub(super) struct Member<'a> {
     pub wanted: Blueprint,
     pub live: Option<&'a Object<Workload>>,
     pub standing: Standing,
+    /// Its pod template may not change until the user acts.
+    pub is_held: bool,
     /// The latest renewal of its Secrets.
     renewal: Option<Timestamp>,
     /// For leaving its pod template as it is, or if that is outdated for replacing it.
@@ -100,6 +102,7 @@ impl<'a> Member<'a> {
             wanted,
             live,
             standing,
+            is_held: false,
             receipt,
         }
     }
@@ -196,6 +199,9 @@ impl<'a> Member<'a> {
     fn with_safe_rollout(&self, mut patch: Patch, live: &Workload) -> Patch {
         if let Some(strategy) = self.wanted.strategy() {
             patch = patch.set(&["spec", "strategy"], strategy);
+        } else if live.spec.strategy["rollingUpdate"] == json!({"maxSurge": 1, "maxUnavailable": 1}) {
+            // Ours, from when it had a pod to spare.
+            patch = patch.set(&["spec", "strategy"], Value::Null);
         }
         // A server without a probe counts as ready before it listens, and its predecessor would go at once.
         if self.component().has_service() && self.wanted.pod.containers[0].readiness_probe.is_none() {

@@ -8,6 +8,7 @@ mod api;
 mod crds;
 mod endpoint;
 mod etcd;
+mod expiry;
 mod kubeconfigs;
 mod member;
 mod pki;
@@ -134,10 +135,11 @@ impl Pass<'_> {
         let Some(secrets) = self.secrets(host, founding, endpoint.as_ref()) else {
             return self.await_pki(host);
         };
-        let members = member::all(self.instance, host, founding);
+        let mut members = member::all(self.instance, host, founding);
         let upgrade = self.skew(&members);
+        self.hold(&mut members, host, &secrets, upgrade);
         let api = self.api(host, &members, &secrets.authority, upgrade);
-        self.workloads(host, &members, &secrets, &api, upgrade);
+        self.workloads(host, &members, &secrets, &api);
     }
 
     /// The rest is not looked at in this pass, which must not make it seem well.

@@ -64,6 +64,7 @@ impl Pass<'_> {
             self.report.add(Obstacle::outage(Wait::new("PKIMissing", message)).needs_user());
             return None;
         }
+        stored.into_iter().for_each(|stored| self.review(stored));
         let pki = self
             .authorities(stored, host)
             .and_then(|authorities| self.with_leaves(authorities, stored, audience));
@@ -73,10 +74,7 @@ impl Pass<'_> {
             .flat_map(|(pair, it)| pair.files().into_iter().zip([it.certificate.pem(), it.key.pem()]));
         let mut contents = Contents::of(files);
         match stored {
-            Some(_) if contents.is_in(stored) => {
-                self.review(&pki);
-                return Some(pki);
-            }
+            Some(_) if contents.is_in(stored) => return Some(pki),
             Some(_) => contents.renewed_at = Some(next_renewal(host, self.now)),
             None => contents.mark = Some((record::INSTALLED, "true".into())),
         }
@@ -245,39 +243,6 @@ impl Pass<'_> {
             && audience.has_moved
             && audience.host().is_some_and(|it| !covers(&names, it));
         !(misses_endpoint || (is_too_long && self.instance.option(option::CERTIFICATE_LIFETIME).is_some()))
-    }
-
-    fn review(&mut self, pki: &Pki) {
-        let calendar = self.calendar();
-        for (pair, Identity { certificate, .. }) in pki {
-            let authority = pair.issuer().map(|issuer| &pki[&issuer].certificate);
-            let renewal = authority.and_then(|authority| calendar.renewal(certificate, authority));
-            let times =
-                [renewal.unwrap_or(certificate.not_after() - calendar.notice()), certificate.not_after()];
-            times.into_iter().filter(|time| *time > self.now).for_each(|time| _ = self.work.recheck_at(time));
-        }
-        let typed =
-            [Pair::Karmada, Pair::EtcdServer].into_iter().flat_map(|pair| pair.users_names(self.instance));
-        for text in typed.filter(|text| Name::parse(text).is_none()).take(10) {
-            self.report.note(format!(
-                "{text:?} cannot be in a certificate: it is neither a DNS name nor an address"
-            ));
-        }
-        // Of equals, an authority is named: a leaf that ends with it cannot be renewed.
-        let Some((end, pair)) = pki.iter().map(|(pair, it)| (it.certificate.not_after(), *pair)).min() else {
-            return;
-        };
-        let (holds, reason) = match end.duration_since(self.now) {
-            left if !left.is_positive() => (false, "Expired"),
-            left if left <= calendar.notice() => (false, "AuthorityExpiring"),
-            _ => (true, "Valid"),
-        };
-        self.report.condition(
-            "CertificatesValid",
-            holds,
-            reason,
-            format!("{}.crt is the first to expire, at {end}", pair.name()),
-        );
     }
 }
 

@@ -32,6 +32,8 @@ pub(super) struct Secrets {
     pub authority: Certificate,
     /// The names of those that are not as they should be.
     unsettled: Vec<String>,
+    /// The user has not provided for an external etcd. Its clients that run keep what they have, and are renewed.
+    pub lacks_etcds: bool,
 }
 
 impl Secrets {
@@ -129,11 +131,17 @@ impl Pass<'_> {
         let pki = self.pki(host, audience)?;
         let serving = &pki[&Pair::Karmada];
         let webhook = Contents::of([("tls.crt", serving.certificate.pem()), ("tls.key", serving.key.pem())]);
-        let mut unsettled = Vec::from_iter((!self.etcd_secret(host, &pki)).then(|| names.etcd_cert()));
-        unsettled
-            .extend((!self.keep_secret(host, &names.webhook_cert(), webhook)).then(|| names.webhook_cert()));
+        let etcd = self.etcd_secret(host, &pki);
+        let mut unsettled = Vec::from_iter((etcd == Some(false)).then(|| names.etcd_cert()));
+        if !self.keep_secret(host, &names.webhook_cert(), webhook) {
+            unsettled.push(names.webhook_cert());
+        }
         unsettled.extend(self.kubeconfigs(host, &pki[&Pair::Ca], audience));
-        Some(Secrets { authority: pki[&Pair::Ca].certificate.clone(), unsettled })
+        Some(Secrets {
+            authority: pki[&Pair::Ca].certificate.clone(),
+            unsettled,
+            lacks_etcds: etcd.is_none(),
+        })
     }
 
     /// All but the user's own for an external etcd, which may have our label from a time when etcd was local.
@@ -151,13 +159,14 @@ impl Pass<'_> {
         write.map(|write| self.on_host([write])).is_none()
     }
 
-    fn etcd_secret(&mut self, host: &Host, pki: &Pki) -> bool {
+    /// Returns whether it needed no write, or `None` if the user must see to it.
+    fn etcd_secret(&mut self, host: &Host, pki: &Pki) -> Option<bool> {
         let name = self.instance.names.etcd_cert();
         let Some(external) = &self.observed.external_etcd else {
             let files = Pair::OF_ETCD.map(|pair| {
                 pair.files().into_iter().zip([pki[&pair].certificate.pem(), pki[&pair].key.pem()])
             });
-            return self.keep_secret(host, &name, Contents::of(files.into_iter().flatten()));
+            return Some(self.keep_secret(host, &name, Contents::of(files.into_iter().flatten())));
         };
         let files = external.as_ref().map_err(Clone::clone).and_then(|secret| {
             let file =
@@ -165,7 +174,9 @@ impl Pass<'_> {
             Ok((secret, EXTERNAL_ETCD_FILES.into_iter().map(file).collect::<Result<Vec<_>, String>>()?))
         });
         let cause = match files {
-            Ok((secret, _)) if secret.namespace() == Some(&self.instance.names.namespace) => return true,
+            Ok((secret, _)) if secret.namespace() == Some(&self.instance.names.namespace) => {
+                return Some(true);
+            }
             Ok(_)
                 if host
                     .secret(&name)
@@ -181,7 +192,7 @@ impl Pass<'_> {
                 };
                 let outdated = host.secret(&name).filter(|live| !copy.is_in(Some(live)));
                 let renewed_at = outdated.map(|_| next_renewal(host, self.now));
-                return self.keep_secret(host, &name, Contents { renewed_at, ..copy });
+                return Some(self.keep_secret(host, &name, Contents { renewed_at, ..copy }));
             }
             Err(cause) => cause,
         };
@@ -189,7 +200,6 @@ impl Pass<'_> {
             Wait::new("EtcdSecretUnusable", format!("spec.components.etcd.external.secretRef: {cause}"));
         self.report.hold(wait);
         self.work.recheck_at(self.now + AFTER_FAILURE);
-        // An API server that runs has what it needs, and must still be renewed.
-        host.has_ready(Component::ApiServer)
+        None
     }
 }

@@ -20,44 +20,40 @@ use crate::{component::Component, observe::Host};
 const LONGEST_QUEUE: SignedDuration = SignedDuration::from_mins(10);
 
 impl Pass<'_> {
-    pub(super) fn workloads(
-        &mut self,
-        host: &Host,
-        members: &[Member],
-        secrets: &Secrets,
-        api: &ApiState,
-        upgrade: Upgrade,
-    ) {
+    pub(super) fn hold(&mut self, members: &mut [Member], host: &Host, secrets: &Secrets, upgrade: Upgrade) {
+        for member in members {
+            member.is_held = (member.component() == Component::Etcd && self.holds_etcd(member, host))
+                || (member.changes_image() && upgrade == Upgrade::Refused)
+                || (member.component().uses_etcd() && secrets.lacks_etcds);
+        }
+    }
+
+    pub(super) fn workloads(&mut self, host: &Host, members: &[Member], secrets: &Secrets, api: &ApiState) {
         let (mut writes, mut first_unfinished_stage) = (Vec::new(), u8::MAX);
         for member in members {
             let component = member.component();
             let has_secrets = secrets.are_settled_for(component, &self.instance.names);
-            let is_held = (component == Component::Etcd && self.holds_etcd(member, host))
-                || (member.changes_image() && upgrade == Upgrade::Refused);
             let has_turn = component.stage() <= first_unfinished_stage;
             match member.live {
                 None => writes.extend(
-                    (has_secrets && !is_held && self.may_start(component, host, api))
+                    (has_secrets && !member.is_held && self.may_start(component, host, api))
                         .then(|| member.create(self.instance.origin)),
                 ),
                 Some(live) if live.metadata.is_deleted() => {}
                 Some(_) => {
-                    let change = if has_secrets {
-                        self.change(member, has_turn, is_held, api)
-                    } else {
-                        Change::Nothing
-                    };
+                    let change =
+                        if has_secrets { self.change(member, has_turn, api) } else { Change::Nothing };
                     writes.extend(
                         member.patch(change).map(Write::from).into_iter().chain(self.budget(member, host)),
                     );
                 }
             }
             // What waits for the user does not make the rest wait too.
-            let is_passable = is_held && member.has_ready_pod() && member.owed_restart().is_none();
+            let is_passable = member.is_held && member.has_ready_pod() && member.owed_restart().is_none();
             if !member.is_done() && !is_passable {
                 first_unfinished_stage = first_unfinished_stage.min(component.stage());
             }
-            self.report_on(member, is_held);
+            self.report_on(member);
         }
         self.on_host(writes);
         self.remove_dropped(host);
@@ -85,7 +81,7 @@ impl Pass<'_> {
             }
     }
 
-    fn change(&mut self, member: &Member, has_turn: bool, is_held: bool, api: &ApiState) -> Change {
+    fn change(&mut self, member: &Member, has_turn: bool, api: &ApiState) -> Change {
         let component = member.component();
         let is_safe = match component {
             Component::Etcd => member.live.is_some_and(|live| can_spare_a_member(live)),
@@ -93,7 +89,7 @@ impl Pass<'_> {
         };
         // One that is down has nothing to lose, and the change may be its cure. Versions still go in order.
         let is_urgent = !member.has_ready_pod() && !member.changes_image();
-        if (has_turn || is_urgent) && is_safe && !is_held {
+        if (has_turn || is_urgent) && is_safe && !member.is_held {
             return Change::Template;
         }
         let Some(renewal) = member.owed_restart() else { return Change::Nothing };
@@ -105,7 +101,7 @@ impl Pass<'_> {
         Change::Nothing
     }
 
-    fn report_on(&mut self, member: &Member, is_held: bool) {
+    fn report_on(&mut self, member: &Member) {
         let target = member.wanted.target();
         let Some(live) = member.live else {
             let wait =
@@ -120,7 +116,7 @@ impl Pass<'_> {
         let is_between_pods = member.component().elects_leader() && live.is_rolling();
         if live.ready() == 0 && member.wanted.replicas > 0 && !is_between_pods {
             self.report.add(Obstacle::outage(Wait::new("ComponentNotReady", describe(live)).on(&target)));
-        } else if !member.is_done() && !is_held {
+        } else if !member.is_done() && !member.is_held {
             let wait = Wait::new("RollingOut", format!("rolling out: {}", describe(live))).on(&target);
             self.report.add(Obstacle::pending(wait));
         }

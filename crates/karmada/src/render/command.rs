@@ -230,7 +230,8 @@ impl Flags {
 
     fn users(&mut self, instance: &Instance, component: Component, part: Part) {
         // The descheduler has no such flag, and would exit.
-        let takes_karmadas_gates = matches!(component, AggregatedApiServer | ControllerManager | Scheduler | Webhook);
+        let takes_karmadas_gates =
+            matches!(component, AggregatedApiServer | ControllerManager | Scheduler | Webhook);
         let shared = takes_karmadas_gates.then_some(&instance.spec.feature_gates);
         let gates: BTreeMap<_, _> = shared.into_iter().chain(part.feature_gates).flatten().collect();
         if !gates.is_empty() {

@@ -32,6 +32,7 @@ impl View for StatefulSet {
 pub struct Spec {
     pub replicas: i32,
     pub paused: bool,
+    pub strategy: Value,
     pub selector: Selector,
     pub template: Template,
     pub volume_claim_templates: Value,
