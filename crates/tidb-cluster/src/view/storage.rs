@@ -5,13 +5,13 @@ use k8s_openapi::{
     apimachinery::pkg::api::resource::Quantity,
 };
 use serde::Deserialize;
-use windlass_runtime::{Timestamp, View};
+use windlass_runtime::{Timestamp, View, quantity::bytes_of};
 
 use super::{ClaimShape, Identity, Marks, Metadata};
 
 /// The API server has already refused any quantity that does not parse.
 pub(super) fn bytes(quantity: &str) -> u64 {
-    windlass_tidb_children::bytes_of(&Quantity(quantity.into())).unwrap_or_default()
+    bytes_of(&Quantity(quantity.into())).unwrap_or_default()
 }
 
 #[derive(Debug, PartialEq, Deserialize)]
