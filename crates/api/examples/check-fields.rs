@@ -1,7 +1,7 @@
 //! Checks that every field of upstream's CRDs survives decoding into our types and encoding again.
 //!
-//! It takes the folder of the CRDs, makes an object of each kind that sets all of its fields, and lists those that come back
-//! changed or not at all.
+//! It takes the folder that holds `tidb/crds` and `karmada/crds`, makes an object of each kind that sets all of its fields,
+//! and lists those that come back changed or not at all.
 
 use std::path::{Path, PathBuf};
 
@@ -9,18 +9,23 @@ use anyhow::{Context, Result, bail, ensure};
 use kube::Resource;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use windlass_api::tidb::{Backup, BackupSchedule, CompactBackup, Restore, TidbCluster};
+use windlass_api::{
+    karmada::Karmada,
+    tidb::{Backup, BackupSchedule, CompactBackup, Restore, TidbCluster},
+};
 
 /// Kubernetes dropped this field of ephemeral volumes in 1.29, and it never had an effect.
 const GONE_FROM_KUBERNETES: &str = ".volumeClaimTemplate.spec.resources.claims";
 
 fn main() -> Result<()> {
-    let crds: PathBuf = std::env::args_os().nth(1).context("pass the folder of upstream's CRDs")?.into();
+    let upstream: PathBuf = std::env::args_os().nth(1).context("pass the folder of upstream's files")?.into();
+    let crds = upstream.join("tidb/crds");
     check::<TidbCluster>(&crds)?;
     check::<Backup>(&crds)?;
     check::<Restore>(&crds)?;
     check::<BackupSchedule>(&crds)?;
-    check::<CompactBackup>(&crds)
+    check::<CompactBackup>(&crds)?;
+    check::<Karmada>(&upstream.join("karmada/crds"))
 }
 
 fn check<K: Resource<DynamicType = ()> + Serialize + DeserializeOwned>(crds: &Path) -> Result<()> {
