@@ -1,7 +1,7 @@
 //! Registers Karmada inside its own API: webhooks, APIServices and roles.
 
 use serde::Deserialize;
-use windlass_runtime::{Patch, Wait, Write, certificates::Certificate};
+use windlass_runtime::{Patch, SignedDuration, Wait, Write, certificates::Certificate};
 
 use super::{
     Pass,
@@ -18,6 +18,9 @@ use crate::{
     version::{Minor, tag_of},
     view::Registration,
 };
+
+/// The aggregator's check may hit a pod that has just been replaced, and its next can be 30 s away.
+const AGGREGATOR_GRACE: SignedDuration = SignedDuration::from_secs(45);
 
 /// What components may rely on.
 #[derive(Default)]
@@ -99,15 +102,16 @@ impl Pass<'_> {
     }
 
     fn is_available(&mut self, manifest: &Manifest, server: &Member, api: &Api) -> bool {
-        let cause = api
-            .get(&manifest.target)
-            .map_or(Err("not registered yet".into()), |live| live.availability.clone());
+        let live = api.get(&manifest.target);
+        let cause = live.map_or(Err("not registered yet".into()), |live| live.availability.clone());
         let Err(cause) = cause else { return true };
         let wait =
             Wait::new("APIServiceUnavailable", format!("{} is not available: {cause}", manifest.target));
-        let is_restarting = server.live.is_some_and(|live| live.ready() > 0 && live.is_rolling());
-        let obstacle =
-            if is_restarting { Obstacle::pending } else { Obstacle::outage }(wait.on(&manifest.target));
+        let grace = live.and_then(|live| live.availability_since?.checked_add(AGGREGATOR_GRACE).ok());
+        let grace = grace.filter(|end| *end > self.now);
+        grace.into_iter().for_each(|end| _ = self.work.recheck_at(end));
+        let may_pass = server.live.is_some_and(|it| it.ready() > 0 && (it.is_rolling() || grace.is_some()));
+        let obstacle = if may_pass { Obstacle::pending } else { Obstacle::outage }(wait.on(&manifest.target));
         self.report.add(if server.has_ready_pod() || server.wanted.replicas == 0 {
             obstacle
         } else {

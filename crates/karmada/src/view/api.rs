@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use windlass_runtime::{Labels, View, canonical};
+use windlass_runtime::{Labels, Timestamp, View, canonical};
 
 use super::{Condition, Metadata};
 use crate::names::record;
@@ -39,6 +39,7 @@ pub struct Registration {
     pub body: Value,
     /// An APIService's condition, or why it does not hold.
     pub availability: Result<(), String>,
+    pub availability_since: Option<Timestamp>,
 }
 
 /// A [`Registration`] of the kind `K`.
@@ -70,12 +71,14 @@ struct Status {
 impl From<Whole> for Registration {
     fn from(Whole { metadata, status, mut rest }: Whole) -> Self {
         rest.retain(|key, _| key != "apiVersion" && key != "kind");
-        let availability = match status.conditions.into_iter().find(|it| it.r#type == "Available") {
+        let condition = status.conditions.into_iter().find(|it| it.r#type == "Available");
+        let availability_since = condition.as_ref().and_then(|it| it.last_transition_time);
+        let availability = match condition {
             Some(condition) if condition.status == "True" => Ok(()),
             // Its message names ports and addresses that change with each try.
             Some(condition) => Err(condition.reason),
             None => Err("not checked yet".into()),
         };
-        Self { labels: metadata.labels, body: canonical(rest.into()), availability }
+        Self { labels: metadata.labels, body: canonical(rest.into()), availability, availability_since }
     }
 }

@@ -67,10 +67,11 @@ impl Resource {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Condition {
     r#type: String,
     status: String,
     reason: String,
     message: String,
+    last_transition_time: Option<Timestamp>,
 }

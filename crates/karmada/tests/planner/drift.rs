@@ -269,3 +269,18 @@ fn a_service_that_has_lost_its_label_is_reported_until_that_is_back() {
 
     world.tamper("Service/webhook", &label("karmada-operator")).settle().assert_ready();
 }
+
+#[test]
+fn an_api_service_that_fails_behind_a_ready_pod_counts_as_an_outage_after_45_seconds() {
+    let mut world = World::running();
+    let failed = json!({"type": "Available", "status": "False", "lastTransitionTime": world.now});
+    world.api.edit("APIService/v1beta1.metrics.k8s.io", |it| it["status"]["conditions"] = json!([failed]));
+
+    assert_eq!(world.reconcile().waits_for(), "APIServiceUnavailable");
+    assert_eq!(world.condition("Ready"), "True/Completed");
+
+    let end = world.last_plan.recheck.unwrap();
+    assert_eq!(end.duration_since(world.now).as_secs(), 45);
+    world.now = end;
+    assert_eq!(world.reconcile().condition("Ready"), "False/Progressing");
+}
