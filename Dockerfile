@@ -5,6 +5,7 @@
 # It holds the binary, the libraries it loads and CA certificates. The tests pack theirs alike (e2e/cluster/src/image.rs).
 # Called by the name tidb-discovery, tidb-cluster's binary is the discovery service.
 # The backup image also runs PingCAP's tools, so it has the libraries and time zones that those load.
+# karmada is built for size, and without the features that only other controllers ask of their dependencies.
 
 FROM rust:1.95-bookworm AS build
 ARG CONTROLLER
@@ -12,11 +13,12 @@ WORKDIR /src
 COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry --mount=type=cache,target=/src/target,sharing=locked \
     program="windlass-${CONTROLLER:?pass --build-arg CONTROLLER=<a folder in crates/>}" \
-    && cargo build --release --locked --bin "$program" \
-    && install -D "target/release/$program" "/image/usr/local/bin/$program" \
+    && if [ "$CONTROLLER" = karmada ]; then profile=small by=--package; else profile=release by=--bin; fi \
+    && cargo build --locked --profile "$profile" "$by" "$program" \
+    && install -D "target/$profile/$program" "/image/usr/local/bin/$program" \
     && ln -s "$program" /image/usr/local/bin/controller \
     && if [ "$CONTROLLER" = tidb-cluster ]; then ln -s "$program" /image/usr/local/bin/tidb-discovery; fi \
-    && ldd "target/release/$program" | grep -o '/[^ ]*' | xargs cp --parents --target-directory=/image \
+    && ldd "target/$profile/$program" | grep -o '/[^ ]*' | xargs cp --parents --target-directory=/image \
     && cp --parents /etc/ssl/certs/ca-certificates.crt /image
 RUN if [ "$CONTROLLER" = backup ]; then \
         for library in libc.so.6 libdl.so.2 libgcc_s.so.1 libm.so.6 libpthread.so.0 libresolv.so.2 librt.so.1 \

@@ -31,6 +31,7 @@ impl Program for Cli {
     const ABOUT: &str = "Installs Karmada control planes, and keeps them alive";
     const CRDS: &[&str] = &[include_str!("../../../charts/crds/operator.karmada.io_karmadas.yaml")];
     const MAX_THREADS: usize = 1;
+    const KEEPS_SPARE_PAGES: bool = false;
     const UPSTREAM_FLAGS: UpstreamFlags = UpstreamFlags {
         subcommand: None,
         renamed: &[

@@ -15,7 +15,9 @@ use tokio::time::Instant;
 use crate::{ApiError, Event, ObjectRef, Reader, Write, client::Client, election::Gate};
 
 /// Writes in flight for one step.
-const CONCURRENCY: usize = 16;
+pub(crate) const CONCURRENCY: usize = 16;
+/// Each takes a connection, and there may be a remote cluster for every subject.
+pub(crate) const REMOTE_CONCURRENCY: usize = 4;
 const EVENT_SILENCE: Duration = Duration::from_secs(600);
 
 #[derive(Debug, thiserror::Error)]
@@ -53,6 +55,7 @@ impl Applier {
         cluster: &Reader,
         subject: &ObjectRef,
         writes: Vec<Write>,
+        concurrency: usize,
     ) -> Vec<WriteError> {
         let attempts = futures::stream::iter(writes).map(|write| async move {
             let cause = self.write(cluster, subject, &write).await.err()?;
@@ -60,7 +63,7 @@ impl Applier {
             let taken = exists && cluster.is_hidden(write.target()).await;
             Some(WriteError { verb: write.verb(), target: write.target().clone(), cause, taken })
         });
-        attempts.buffer_unordered(CONCURRENCY).filter_map(std::future::ready).collect().await
+        attempts.buffer_unordered(concurrency).filter_map(std::future::ready).collect().await
     }
 
     async fn write(&self, cluster: &Reader, subject: &ObjectRef, write: &Write) -> Result<(), ApiError> {

@@ -63,6 +63,7 @@
 //! }
 //! ```
 
+mod allocator;
 mod apply;
 mod cache;
 mod canonical;

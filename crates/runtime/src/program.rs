@@ -14,7 +14,7 @@ use k8s_openapi::api::core::v1::Namespace;
 use kube::api::ObjectMeta;
 
 use crate::{
-    Lock, LockKind, Reader, Runtime, UpstreamFlags, Write,
+    Lock, LockKind, Reader, Runtime, UpstreamFlags, Write, allocator,
     apply::Applier,
     client::Client,
     election::Election,
@@ -37,6 +37,8 @@ pub trait Program: Args {
     const UPSTREAM_FLAGS: UpstreamFlags = UpstreamFlags::NONE;
     /// Controllers wait on the network, so a large machine's cores would only cost memory.
     const MAX_THREADS: usize = 4;
+    /// That saves system calls, which a program that is mostly idle can afford.
+    const KEEPS_SPARE_PAGES: bool = true;
     /// A node agent does not.
     const ELECTS_LEADER: bool = true;
 
@@ -131,6 +133,10 @@ fn block_on(max_threads: usize, task: impl Future<Output = anyhow::Result<()>>) 
 async fn run<P: Program>(flags: Flags, matches: &ArgMatches, levels: LogLevels) -> anyhow::Result<()> {
     for flag in P::UPSTREAM_FLAGS.ignored_in(matches) {
         tracing::warn!("--{flag} has no meaning here and is ignored");
+    }
+    if !P::KEEPS_SPARE_PAGES {
+        allocator::keep_no_spare_pages()
+            .map_err(|error| anyhow::anyhow!("cannot set up the allocator: {error}"))?;
     }
     let (timings, controllers) = (flags.timings()?, flags.chosen_controllers(P::CONTROLLERS)?);
     let client = Client::connect(flags.kubeconfig.as_deref(), P::NAME).await?;

@@ -11,7 +11,7 @@ use tracing::{Instrument, Span, field::Empty};
 
 use crate::{
     ApiError, Cache, Controller, Event, Key, Object, ObjectRef, Patch, Plan, Queue, Step, Wait, Write,
-    apply::{Applier, WriteError},
+    apply::{Applier, CONCURRENCY, REMOTE_CONCURRENCY, WriteError},
     queue::{Next, Priority},
     seat,
     telemetry::metrics::ControllerMetrics,
@@ -262,7 +262,7 @@ impl<C: Controller> Worker<C> {
         let mut doubts = self.doubts.lock().get(&subject.key).cloned().unwrap_or_default();
         let targets = writes.iter().map(|write| write.target().clone());
         self.doubts.lock().insert(subject.key.clone(), doubts.iter().cloned().chain(targets).collect());
-        let failures = self.applier.write_all(&self.applier.reader, subject, writes).await;
+        let failures = self.applier.write_all(&self.applier.reader, subject, writes, CONCURRENCY).await;
         doubts.extend(failures.iter().map(|failure| failure.target.clone()));
         match doubts.is_empty() {
             true => self.doubts.lock().remove(&subject.key),
@@ -276,7 +276,7 @@ impl<C: Controller> Worker<C> {
         let cluster =
             self.controller.remote(&subject.key, name).ok_or_else(|| Failure::NoRemote(name.into()))?;
         let exchange = async {
-            let failures = self.applier.write_all(&cluster, subject, writes).await;
+            let failures = self.applier.write_all(&cluster, subject, writes, REMOTE_CONCURRENCY).await;
             futures::future::join_all(failures.iter().map(|failure| cluster.refresh(&failure.target))).await;
             failures
         };

@@ -45,7 +45,7 @@ pub struct Bundle {
 
 #[derive(Debug)]
 struct Crd {
-    json: String,
+    json: Box<str>,
     /// YAML with placeholders.
     patches: Vec<String>,
     digest: Digest,
@@ -123,7 +123,7 @@ impl Bundle {
         for document in documents(yaml)? {
             let (name, json) = (name_of(&document)?, document.to_string());
             size += json.len();
-            let crd = Crd { digest: Digest::of_bytes(&json), json, patches: Vec::new() };
+            let crd = Crd { digest: Digest::of_bytes(&json), json: json.into(), patches: Vec::new() };
             if self.crds.insert(name.into(), crd).is_some() {
                 return Err(format!("defines {name} a second time"));
             }

@@ -8,16 +8,6 @@ use pprof::protos::Message;
 
 use super::logs::{self, LogLevels};
 
-#[global_allocator]
-static ALLOCATOR: tikv_jemallocator::Jemalloc = tikv_jemallocator::Jemalloc;
-
-/// One arena, small thread caches and no huge pages keep a controller small. Sampling is armed, and
-/// starts only with the debug listener.
-#[expect(unsafe_code, reason = "jemalloc reads its options from this symbol")]
-#[unsafe(export_name = "_rjem_malloc_conf")]
-static ALLOCATOR_OPTIONS: &[u8; 84] =
-    b"narenas:1,tcache_max:1024,thp:never,dirty_decay_ms:1000,prof:true,prof_active:false\0";
-
 const MAX_PROFILE_SECONDS: u64 = 300;
 
 type Answer<T> = Result<T, (StatusCode, String)>;
