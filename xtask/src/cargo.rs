@@ -1,6 +1,6 @@
 //! Calls to cargo.
 //!
-//! Every call selects the same packages and picks among their targets. Selecting packages instead would
+//! Calls select the same packages and pick among their targets. Selecting packages instead would
 //! resolve features anew each time, and build the dependencies again.
 
 use std::env;
@@ -71,7 +71,7 @@ pub fn bench(args: &[OsString]) -> Result<()> {
     let names: &[&str] = match args.first().and_then(|subject| subject.to_str()) {
         Some("tidb") => &["bench", "tidb-cluster"],
         Some("backup") => &["bench", "backup"],
-        Some("karmada") => &["bench", "karmada", "karmada-stand-in"],
+        Some("karmada") => return bench_karmada(args),
         _ => &["bench", "machine-config-render", "machine-config-node", "machine-config-drain"],
     };
     command()
@@ -79,4 +79,12 @@ pub fn bench(args: &[OsString]) -> Result<()> {
         .args(names.iter().map(|name| format!("--bin=windlass-{name}")))
         .show()?;
     Command::new(target()?.join("release/windlass-bench")).args(args).show()
+}
+
+/// Only the controller is optimised, and it is built as for its image: alone.
+fn bench_karmada(args: &[OsString]) -> Result<()> {
+    let bench = build(&["bench", "karmada-stand-in"])?.join("windlass-bench");
+    command().args(["build", "--locked", "--profile=small", "--package=windlass-karmada"]).show()?;
+    let controller = target()?.join("small/windlass-karmada");
+    Command::new(bench).args(["karmada", "--controller"]).arg(controller).args(&args[1..]).show()
 }

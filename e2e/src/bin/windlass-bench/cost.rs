@@ -8,16 +8,20 @@ use windlass_e2e::{Admin, Running};
 /// Summed over processes, each over its whole life.
 pub struct Usage {
     pub peak_mib: f64,
+    /// Now.
+    pub resident_mib: f64,
     pub cpu_seconds: f64,
 }
 
 impl Usage {
     pub fn of(processes: &[Running]) -> anyhow::Result<Self> {
-        let mut usage = Self { peak_mib: 0.0, cpu_seconds: 0.0 };
+        let mut usage = Self { peak_mib: 0.0, resident_mib: 0.0, cpu_seconds: 0.0 };
         for process in processes {
             let process = procfs::process::Process::new(process.id().try_into()?)?;
-            let stat = process.stat()?;
-            usage.peak_mib += process.status()?.vmhwm.context("the process has ended")? as f64 / 1024.0;
+            let (stat, status) = (process.stat()?, process.status()?);
+            let (peak, resident) = status.vmhwm.zip(status.vmrss).context("the process has ended")?;
+            usage.peak_mib += peak as f64 / 1024.0;
+            usage.resident_mib += resident as f64 / 1024.0;
             usage.cpu_seconds += (stat.utime + stat.stime) as f64 / procfs::ticks_per_second() as f64;
         }
         Ok(usage)

@@ -1,10 +1,11 @@
 //! The benchmarks behind `docs/performance.md`. Each runs the real binaries, with default settings, against
-//! an API server of its own. `cargo xtask bench` builds and runs it.
+//! an API server or a cluster of its own. `cargo xtask bench` builds and runs it.
 
 mod backup;
 mod cost;
 mod failover;
 mod fleet;
+mod karmada;
 mod operator;
 mod rollout;
 mod tidb;
@@ -40,6 +41,8 @@ enum Other {
     Tidb(tidb::Args),
     /// Measure the backup controller instead
     Backup(backup::Args),
+    /// Measure the karmada controller instead
+    Karmada(karmada::Args),
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -54,12 +57,17 @@ enum Part {
 
 const NODES: usize = 100;
 
+fn main() -> anyhow::Result<()> {
+    windlass_cluster::lab::take_over_if_helper();
+    run(Args::parse())
+}
+
 #[tokio::main]
-async fn main() -> anyhow::Result<()> {
-    let args = Args::parse();
+async fn run(args: Args) -> anyhow::Result<()> {
     match args.other {
         Some(Other::Tidb(args)) => return tidb::run(args).await,
         Some(Other::Backup(args)) => return backup::run(args).await,
+        Some(Other::Karmada(args)) => return karmada::run(args).await,
         None => {}
     }
     let peer = args.peer.map(|binary| Operator::peer(binary, args.peer_manifests)).transpose()?;
