@@ -4,7 +4,7 @@ use k8s_openapi::{
     api::core::v1::{
         Affinity, Container, ContainerPort, EnvVar, EnvVarSource, HTTPGetAction, ObjectFieldSelector,
         PodAffinityTerm, PodAntiAffinity, PodSpec, Probe, ResourceRequirements, SecretVolumeSource,
-        Toleration, Volume, VolumeMount, WeightedPodAffinityTerm,
+        TCPSocketAction, Toleration, Volume, VolumeMount, WeightedPodAffinityTerm,
     },
     apimachinery::pkg::{
         api::resource::Quantity,
@@ -182,6 +182,13 @@ fn probes(component: Component, origin: Origin) -> Container {
         startup_probe = probe("/readyz", [0, 1, 5, 600]);
         readiness_probe = readiness_probe.or_else(|| probe("/readyz", [0, 10, 15, 3]));
         readiness_probe.iter_mut().for_each(|probe| probe.initial_delay_seconds = Some(0));
+    }
+    if component == Search {
+        // Its `/readyz` fails until it has read its own API through its Service, which leads only to ready pods.
+        for probe in startup_probe.iter_mut().chain(&mut readiness_probe) {
+            probe.tcp_socket =
+                probe.http_get.take().map(|get| TCPSocketAction { port: get.port, host: None });
+        }
     }
     Container { liveness_probe, readiness_probe, startup_probe, ..Container::default() }
 }
