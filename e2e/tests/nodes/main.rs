@@ -8,6 +8,7 @@
 mod agent;
 mod charts;
 mod harness;
+mod karmada;
 mod machines;
 mod rollout;
 mod tidb;

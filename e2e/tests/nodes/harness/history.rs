@@ -68,6 +68,12 @@ impl<K: Resource + Clone + Debug + DeserializeOwned> History<K> {
         states.iter().map(|state| state.values().filter(|object| test(object)).count()).collect()
     }
 
+    /// The objects at each moment up to now.
+    pub async fn moments(&self) -> Vec<Vec<Arc<K>>> {
+        self.catch_up().await;
+        self.states.lock().iter().map(|state| state.values().cloned().collect()).collect()
+    }
+
     /// Whether any object ever passed `test`.
     pub async fn ever(&self, test: impl Fn(&K) -> bool) -> bool {
         self.counts(test).await.into_iter().any(|count| count > 0)

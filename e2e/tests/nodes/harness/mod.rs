@@ -21,7 +21,8 @@ use windlass_api::machine_config::{MachineConfig, MachineConfigPool};
 use windlass_cluster::process::Run;
 use windlass_cluster::{Cluster, Node};
 
-pub use self::release::{NAMESPACE, TIDB_NAMESPACE, setting};
+pub use self::history::History;
+pub use self::release::{FLEET_NAMESPACE, KARMADA_NAMESPACE, NAMESPACE, TIDB_NAMESPACE, setting};
 
 /// Far above what anything takes, so that a busy machine fails no test.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -73,6 +74,7 @@ impl Turn {
         let client = Client::try_from(Kubeconfig::read_from(CLUSTER.kubeconfig()).unwrap()).unwrap();
         let turn = Self { cluster: &CLUSTER, client, installed };
         turn.remove_tidb();
+        turn.remove_karmada();
         turn
     }
 
@@ -96,6 +98,18 @@ impl Turn {
     #[track_caller]
     pub fn apply(&self, yaml: &str) {
         self.cluster.kubectl().args(["apply", "--filename=-"]).feed(yaml).unwrap();
+    }
+
+    /// Prints what kubectl answers to each of `questions`, or why it does not.
+    pub fn report(&self, namespace: &str, questions: &[&str]) {
+        for question in questions {
+            let mut kubectl = self.cluster.kubectl();
+            let answer = kubectl
+                .args(question.split(' '))
+                .args(["--request-timeout=10s", "--namespace", namespace])
+                .read();
+            eprintln!("--- kubectl {question}\n{}", answer.unwrap_or_else(|error| error.to_string()));
+        }
     }
 
     /// Moves the first worker to a pool `solo`, so that a config of that role changes just one node.

@@ -11,6 +11,10 @@ use super::Turn;
 pub const NAMESPACE: &str = "windlass";
 /// Holds the TiDB and backup controllers, and their clusters.
 pub const TIDB_NAMESPACE: &str = "tidb";
+/// Holds the karmada controller.
+pub const KARMADA_NAMESPACE: &str = "karmada";
+/// Holds its control planes.
+pub const FLEET_NAMESPACE: &str = "fleets";
 
 /// One of the variables that xtask sets.
 pub fn setting(name: &str) -> String {
@@ -43,6 +47,11 @@ impl Turn {
     /// Installs the backup controller for this turn, or gives it other `values`.
     pub fn install_backup(&self, values: &str) {
         self.install_release("backup", TIDB_NAMESPACE, "backup", values);
+    }
+
+    /// Installs the karmada controller for this turn.
+    pub fn install_karmada(&self, values: &str) {
+        self.install_release("karmada", KARMADA_NAMESPACE, "karmada", values);
     }
 
     fn install_release(&self, release: &str, namespace: &str, chart: &str, values: &str) {

@@ -3,7 +3,7 @@
 use kube::{Api, ResourceExt};
 use windlass_api::machine_config::{MachineConfig, ROLE_LABEL};
 
-use super::{NAMESPACE, TIDB_NAMESPACE, Turn};
+use super::{FLEET_NAMESPACE, KARMADA_NAMESPACE, NAMESPACE, TIDB_NAMESPACE, Turn};
 
 pub const SOLO_LABEL: &str = "node-role.kubernetes.io/solo";
 
@@ -62,13 +62,31 @@ impl Turn {
     /// Their bucket ended with the test, so they are let go uncleaned.
     fn remove_backups(&self) {
         self.uninstall_release("backup", TIDB_NAMESPACE);
-        if self.kubectl("get customresourcedefinition backups.pingcap.com --ignore-not-found").is_empty() {
+        self.drop_finalizers("backups.pingcap.com", TIDB_NAMESPACE);
+    }
+
+    /// Removes the karmada controller and its control planes, if a test left them.
+    pub(super) fn remove_karmada(&self) {
+        let namespaces = format!("namespaces {KARMADA_NAMESPACE} {FLEET_NAMESPACE} --ignore-not-found");
+        if self.kubectl(&format!("get {namespaces}")).is_empty() {
             return;
         }
-        let backups = self.kubectl(&format!("get backups --namespace={TIDB_NAMESPACE} --output=name"));
-        if !backups.is_empty() {
+        self.uninstall_release("karmada", KARMADA_NAMESPACE);
+        self.drop_finalizers("karmadas.operator.karmada.io", FLEET_NAMESPACE);
+        // An API server that loses its etcd first would use up its grace period.
+        let everything = "deployments,statefulsets,replicasets,pods --all --grace-period=1";
+        self.kubectl(&format!("delete {everything} --namespace={FLEET_NAMESPACE}"));
+        self.kubectl(&format!("delete {namespaces}"));
+    }
+
+    fn drop_finalizers(&self, crd: &str, namespace: &str) {
+        if self.kubectl(&format!("get customresourcedefinition {crd} --ignore-not-found")).is_empty() {
+            return;
+        }
+        let objects = self.kubectl(&format!("get {crd} --namespace={namespace} --output=name"));
+        if !objects.is_empty() {
             let release = r#"--type=merge --patch={"metadata":{"finalizers":null}}"#;
-            self.kubectl(&format!("patch --namespace={TIDB_NAMESPACE} {backups} {release}"));
+            self.kubectl(&format!("patch --namespace={namespace} {objects} {release}"));
         }
     }
 

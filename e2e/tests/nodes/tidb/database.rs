@@ -9,7 +9,6 @@ use k8s_openapi::api::core::v1::{PersistentVolumeClaim, Pod};
 use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ListParams, Patch};
 use kube::{Api, ResourceExt};
 use serde_json::Value;
-use windlass_cluster::process::Run;
 use windlass_tidb_stand_in::{Kind, View};
 
 use super::servers::Servers;
@@ -42,16 +41,8 @@ impl<'a> Database<'a> {
         self.turn.kubectl(&format!("--namespace={TIDB_NAMESPACE} {args}"))
     }
 
-    /// Prints what kubectl answers to each of `questions`, or why it does not.
     pub fn report(&self, questions: &[&str]) {
-        for question in questions {
-            let mut kubectl = self.turn.cluster.kubectl();
-            let answer = kubectl
-                .args(question.split(' '))
-                .args(["--request-timeout=10s", "--namespace", TIDB_NAMESPACE])
-                .read();
-            eprintln!("--- kubectl {question}\n{}", answer.unwrap_or_else(|error| error.to_string()));
-        }
+        self.turn.report(TIDB_NAMESPACE, questions);
     }
 
     /// What the names of the servers' images start with.

@@ -1,6 +1,7 @@
 //! The servers behind APIServices. Each has one kind per API, and no objects.
 
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use axum::routing::get;
@@ -36,10 +37,28 @@ pub async fn run(program: Program, flags: &Flags) -> Result<()> {
     let backends = Backends { delegate, etcd };
     backends.check().await?;
 
-    let router = served(program).iter().fold(serve::probes(), |router, it| route(router, *it, &backends));
+    let probes = match program {
+        Program::Search => probes_after_reading_itself(backends.delegate.clone()),
+        _ => serve::probes(),
+    };
+    let router = served(program).iter().fold(probes, |router, it| route(router, *it, &backends));
     let [certificate, key] = [flags.get("tls-cert-file")?, flags.get("tls-private-key-file")?].map(Path::new);
     serve::secure(&flags.secure_address("443")?, serve::tls(certificate, key, Some(&front_proxy))?, router)
         .await
+}
+
+/// The real search fails its probes until it has listed its own kind through the API server.
+fn probes_after_reading_itself(client: Client) -> Router {
+    let reading = tokio::spawn(async move {
+        while api::get(&client, "/apis/search.karmada.io/v1alpha1/resourceregistries").await.is_err() {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        }
+    });
+    let reading = reading.abort_handle();
+    serve::probes_answered_by(get(async move || match reading.is_finished() {
+        true => StatusCode::OK,
+        false => StatusCode::INTERNAL_SERVER_ERROR,
+    }))
 }
 
 /// The real servers do not start without this either.

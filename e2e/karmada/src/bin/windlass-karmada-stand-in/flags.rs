@@ -27,7 +27,7 @@ fn defined(program: Program) -> &'static [&'static str] {
         Program::Scheduler => {
             &[COMMON, PROBES, ELECTION, ESTIMATOR, "enable-scheduler-estimator feature-gates"]
         }
-        Program::Descheduler => &[COMMON, PROBES, ELECTION, ESTIMATOR, "feature-gates"],
+        Program::Descheduler => &[COMMON, PROBES, ELECTION, ESTIMATOR],
     }
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use k8s_openapi::api::coordination::v1::{Lease, LeaseSpec};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
-use kube::api::{Patch, PatchParams};
+use kube::api::{ObjectMeta, Patch, PatchParams};
 use kube::{Api, Client};
 use tokio::time::{sleep, timeout};
 
@@ -52,7 +52,8 @@ async fn lead(leases: Api<Lease>, name: &str) -> Result<()> {
     let (as_owner, mut renewed) = (PatchParams::apply(name).force(), Instant::now());
     loop {
         let spec = LeaseSpec { renew_time: Some(MicroTime(Timestamp::now())), ..LeaseSpec::default() };
-        let lease = Patch::Apply(Lease { spec: Some(spec), ..Lease::default() });
+        let metadata = ObjectMeta { name: Some(name.into()), ..ObjectMeta::default() };
+        let lease = Patch::Apply(Lease { metadata, spec: Some(spec) });
         let renewal =
             async { anyhow::Ok(timeout(RENEW_DEADLINE, leases.patch(name, &as_owner, &lease)).await??) };
         match renewal.await {

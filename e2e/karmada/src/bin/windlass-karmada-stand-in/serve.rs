@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use axum::routing::get;
+use axum::routing::{MethodRouter, get};
 use axum::{Extension, Router};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
@@ -22,8 +22,12 @@ use tower::ServiceExt;
 pub struct Authenticated(pub bool);
 
 pub fn probes() -> Router {
+    probes_answered_by(get("ok"))
+}
+
+pub fn probes_answered_by(answer: MethodRouter) -> Router {
     let paths = ["/healthz", "/livez", "/readyz"].into_iter();
-    paths.fold(Router::new(), |router, path| router.route(path, get("ok")))
+    paths.fold(Router::new(), |router, path| router.route(path, answer.clone()))
 }
 
 pub async fn plain(address: &str, router: Router) -> Result<()> {
