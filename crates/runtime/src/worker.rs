@@ -37,7 +37,7 @@ pub(crate) struct Worker<C: Controller> {
 #[derive(Debug, thiserror::Error)]
 enum Failure {
     #[error(transparent)]
-    Write(#[from] WriteError),
+    Write(Box<WriteError>),
     #[error(transparent)]
     Api(#[from] ApiError),
     #[error("{0:#}")]
@@ -288,7 +288,8 @@ impl<C: Controller> Worker<C> {
         for failure in failures.iter().filter(|failure| !failure.is_stale()) {
             self.controller.write_failed(&subject.key, &failure.target, &failure.cause);
         }
-        failures.into_iter().map(Failure::from).min_by_key(Failure::is_stale).map_or(Ok(()), Err)
+        let gravest = failures.into_iter().min_by_key(WriteError::is_stale);
+        gravest.map_or(Ok(()), |failure| Err(Failure::Write(failure.into())))
     }
 
     async fn call(&self, call: C::Call) -> Result<(), Failure> {
