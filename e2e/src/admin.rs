@@ -17,6 +17,15 @@ use serde_json::{Value, json};
 /// How long a condition may take on a busy machine before it counts as never.
 const PATIENCE: Duration = Duration::from_secs(90);
 
+tokio::task_local! {
+    /// Takes the place of [`PATIENCE`] in a story that is slowed down on purpose.
+    pub(crate) static LONGER_PATIENCE: Duration;
+}
+
+fn patience() -> Duration {
+    LONGER_PATIENCE.try_get().unwrap_or(PATIENCE)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     ApiService,
@@ -211,7 +220,7 @@ impl Admin {
 
     /// Watches an object until `holds`, and returns it. An absent object is `Null`.
     pub async fn until(&self, kind: Kind, name: &str, holds: impl Fn(&Value) -> bool) -> Value {
-        self.until_within(PATIENCE, kind, name, holds).await
+        self.until_within(patience(), kind, name, holds).await
     }
 
     pub async fn until_within(
@@ -251,7 +260,7 @@ impl Admin {
 
 /// Polls what cannot be watched.
 pub async fn eventually<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {
-    let deadline = tokio::time::Instant::now() + PATIENCE;
+    let deadline = tokio::time::Instant::now() + patience();
     loop {
         if let Some(found) = probe().await {
             return found;

@@ -1,11 +1,14 @@
 //! Killing a controller after each of its writes.
 
-use std::{pin::pin, sync::Arc};
+use std::{pin::pin, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use rustix::process::Signal;
 
-use crate::{Controller, Fault, Proxy, Sandbox, Seen};
+use crate::{Controller, Fault, Proxy, Sandbox, Seen, admin::LONGER_PATIENCE};
+
+/// One wait of a story may span the lives of a hundred controllers.
+const PATIENCE: Duration = Duration::from_secs(480);
 
 /// Plays `story` under a line of controllers, each killed as its write number `stride` takes effect. Returns the
 /// last write of each.
@@ -20,7 +23,8 @@ pub(crate) async fn under_kills(
     start: impl AsyncFn(Proxy) -> Controller,
     story: impl Future<Output = ()>,
 ) -> Vec<String> {
-    let (mut story, mut lives, mut last_writes) = (pin!(story), Vec::new(), Vec::new());
+    let mut story = pin!(LONGER_PATIENCE.scope(PATIENCE, story));
+    let (mut lives, mut last_writes) = (Vec::new(), Vec::new());
     loop {
         let (proxy, life) = (sandbox.proxy().await, Arc::<Mutex<Vec<String>>>::default());
         proxy.inject(cut_after_new_writes(
