@@ -43,6 +43,13 @@ pub fn all(verb: &str) -> Command {
     cargo
 }
 
+/// Builds `gen-crds`. Its feature changes the API types, so only the example that needs nothing else comes along.
+pub fn build_crd_generator() -> Result<PathBuf> {
+    let targets = ["--bin=gen-crds", "--example=check-fields", "--features=xtask/gen-crds"];
+    command().args(["build", "--locked", "--workspace"]).args(targets).show()?;
+    Ok(target()?.join("debug/gen-crds"))
+}
+
 fn metadata() -> Result<Value> {
     Ok(serde_json::from_str(&command().args(["metadata", "--no-deps", "--format-version=1"]).read()?)?)
 }

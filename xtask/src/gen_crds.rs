@@ -8,8 +8,7 @@ use crate::cargo;
 
 /// Rewrites `charts/crds`, or with `check` fails if that would change anything.
 pub fn run(check: bool) -> anyhow::Result<()> {
-    cargo::all("build").args(["--bin=gen-crds", "--features=xtask/gen-crds"]).show()?;
-    Command::new(cargo::target()?.join("debug/gen-crds"))
+    Command::new(cargo::build_crd_generator()?)
         .current_dir(cargo::workspace())
         .arg("charts/crds")
         .args(check.then_some("--check"))
