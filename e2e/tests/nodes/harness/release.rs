@@ -67,6 +67,7 @@ impl Turn {
     pub(super) fn uninstall_release(&self, release: &str, namespace: &str) {
         let mut helm = self.cluster.helm();
         helm.args(["uninstall", release, "--namespace", namespace, "--ignore-not-found"]);
-        helm.args(["--wait", "--cascade=foreground"]).read().unwrap();
+        // The default watcher can misjudge a foreground deletion that is under way (helm/helm#31766).
+        helm.args(["--wait=legacy", "--cascade=foreground"]).read().unwrap();
     }
 }
