@@ -1,0 +1,9 @@
+//! Runs OpenKruise's workloads, and serves their webhooks.
+
+pub mod amount;
+pub mod names;
+mod settings;
+
+pub use settings::{Gates, Settings};
+
+pub const NAME: &str = "workloads";
