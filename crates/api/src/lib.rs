@@ -3,6 +3,8 @@
 //! | Feature | Module | API group |
 //! |---|---|---|
 //! | `karmada` | `karmada` | `operator.karmada.io` |
+//! | `kruise-apps` | `kruise_apps` | `apps.kruise.io` |
+//! | `kruise-policy` | `kruise_policy` | `policy.kruise.io` |
 //! | `machine-config` | `machine_config` | `machineconfiguration.openshift.io` |
 //! | `openshift-operator` | `openshift_operator` | `operator.openshift.io` |
 //! | `tidb` | `tidb` | `pingcap.com` |
@@ -24,6 +26,10 @@
 
 #[cfg(feature = "karmada")]
 pub mod karmada;
+#[cfg(feature = "kruise-apps")]
+pub mod kruise_apps;
+#[cfg(feature = "kruise-policy")]
+pub mod kruise_policy;
 #[cfg(feature = "machine-config")]
 pub mod machine_config;
 #[cfg(feature = "openshift-operator")]
@@ -33,6 +39,18 @@ pub mod tidb;
 
 #[cfg(all(
     feature = "schema",
-    any(feature = "karmada", feature = "machine-config", feature = "openshift-operator", feature = "tidb")
+    any(
+        feature = "karmada",
+        feature = "kruise-apps",
+        feature = "kruise-policy",
+        feature = "machine-config",
+        feature = "openshift-operator",
+        feature = "tidb"
+    )
 ))]
 mod schema;
+
+#[cfg(any(feature = "kruise-apps", feature = "kruise-policy"))]
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -4,6 +4,17 @@
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
+/// For a struct whose fields may be missing when we decode it, but which the API server must not fill in.
+#[cfg(any(feature = "kruise-apps", feature = "kruise-policy"))]
+pub fn without_defaults(schema: &mut Schema) {
+    let fields = schema.get_mut("properties").and_then(serde_json::Value::as_object_mut);
+    for field in
+        fields.into_iter().flat_map(|fields| fields.values_mut()).filter_map(serde_json::Value::as_object_mut)
+    {
+        field.remove("default");
+    }
+}
+
 macro_rules! fixed_schema {
     ($name:ident, $schema:tt) => {
         #[allow(dead_code, reason = "each API group uses only some")]
@@ -35,6 +46,20 @@ fixed_schema!(Quantity, {
 fixed_schema!(LocalObjectReference, {
     "type": "object",
     "properties": { "name": { "description": "The name of an object in the same namespace.", "type": "string" } },
+});
+
+fixed_schema!(ObjectReference, {
+    "type": "object",
+    "x-kubernetes-map-type": "atomic",
+    "properties": {
+        "apiVersion": { "description": "The object's group and version.", "type": "string" },
+        "kind": { "description": "Its kind.", "type": "string" },
+        "namespace": { "description": "Its namespace.", "type": "string" },
+        "name": { "description": "Its name.", "type": "string" },
+        "uid": { "description": "Its UID.", "type": "string" },
+        "resourceVersion": { "description": "The version that was seen.", "type": "string" },
+        "fieldPath": { "description": "A part of it.", "type": "string" },
+    },
 });
 
 fixed_schema!(ResourceClaim, {
