@@ -7,7 +7,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use kube::CustomResourceExt;
+use kube::core::crd::merge_crds;
 use windlass_api::karmada::Karmada;
+use windlass_api::kruise_apps::{v1alpha1, v1beta1};
+use windlass_api::kruise_policy::PodUnavailableBudget;
 use windlass_api::machine_config::{MachineConfig, MachineConfigPool};
 use windlass_api::openshift_operator::MachineConfiguration;
 use windlass_api::tidb::{Backup, BackupSchedule, CompactBackup, Restore, TidbCluster};
@@ -35,6 +38,13 @@ fn main() -> Result<()> {
         CompactBackup::crd(),
         Restore::crd(),
         Karmada::crd(),
+        v1alpha1::CloneSet::crd(),
+        merge_crds(vec![v1alpha1::StatefulSet::crd(), v1beta1::StatefulSet::crd()], "v1beta1")?,
+        merge_crds(vec![v1alpha1::DaemonSet::crd(), v1beta1::DaemonSet::crd()], "v1beta1")?,
+        merge_crds(vec![v1alpha1::SidecarSet::crd(), v1beta1::SidecarSet::crd()], "v1beta1")?,
+        merge_crds(vec![v1alpha1::BroadcastJob::crd(), v1beta1::BroadcastJob::crd()], "v1beta1")?,
+        merge_crds(vec![v1alpha1::AdvancedCronJob::crd(), v1beta1::AdvancedCronJob::crd()], "v1beta1")?,
+        PodUnavailableBudget::crd(),
     ] {
         let path = folder.join(format!("{}_{}.yaml", crd.spec.group, crd.spec.names.plural));
         wanted.insert(path, format!("{HEADER}{}", serde_saphyr::to_string(&crd)?));
