@@ -1,6 +1,7 @@
 //! Runs OpenKruise's workloads, and serves their webhooks.
 
 pub mod amount;
+pub mod encoding;
 pub mod names;
 mod settings;
 

@@ -1,3 +1,5 @@
 //! The planners and the admission rules, with no cluster.
 
 #![allow(clippy::unwrap_used, reason = "all of this is test code")]
+
+mod encoding;
