@@ -28,11 +28,16 @@ fn patience() -> Duration {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
+    AdvancedCronJob,
+    AdvancedDaemonSet,
+    AdvancedStatefulSet,
     ApiService,
     Backup,
     BackupSchedule,
+    BroadcastJob,
     Budget,
     Claim,
+    CloneSet,
     ClusterRole,
     ClusterRoleBinding,
     CompactBackup,
@@ -53,28 +58,38 @@ pub enum Kind {
     Pool,
     Quota,
     Restore,
+    Revision,
     Role,
     RoleBinding,
     Secret,
     Service,
     ServiceAccount,
+    SidecarSet,
     StatefulSet,
     StorageClass,
     TidbCluster,
+    UnavailableBudget,
     ValidatingWebhooks,
     Volume,
 }
 
 impl Kind {
-    fn resource(self) -> ApiResource {
+    /// In the version that is stored.
+    pub fn resource(self) -> ApiResource {
         const MACHINES: &str = "machineconfiguration.openshift.io";
         const ADMISSION: &str = "admissionregistration.k8s.io";
+        const KRUISE: &str = "apps.kruise.io";
         let (group, kind) = match self {
+            Self::AdvancedCronJob => (KRUISE, "AdvancedCronJob"),
+            Self::AdvancedDaemonSet => (KRUISE, "DaemonSet"),
+            Self::AdvancedStatefulSet => (KRUISE, "StatefulSet"),
             Self::ApiService => ("apiregistration.k8s.io", "APIService"),
             Self::Backup => ("pingcap.com", "Backup"),
             Self::BackupSchedule => ("pingcap.com", "BackupSchedule"),
+            Self::BroadcastJob => (KRUISE, "BroadcastJob"),
             Self::Budget => ("policy", "PodDisruptionBudget"),
             Self::Claim => ("", "PersistentVolumeClaim"),
+            Self::CloneSet => (KRUISE, "CloneSet"),
             Self::ClusterRole => ("rbac.authorization.k8s.io", "ClusterRole"),
             Self::ClusterRoleBinding => ("rbac.authorization.k8s.io", "ClusterRoleBinding"),
             Self::CompactBackup => ("pingcap.com", "CompactBackup"),
@@ -95,18 +110,26 @@ impl Kind {
             Self::Pool => (MACHINES, "MachineConfigPool"),
             Self::Quota => ("", "ResourceQuota"),
             Self::Restore => ("pingcap.com", "Restore"),
+            Self::Revision => ("apps", "ControllerRevision"),
             Self::Role => ("rbac.authorization.k8s.io", "Role"),
             Self::RoleBinding => ("rbac.authorization.k8s.io", "RoleBinding"),
             Self::Secret => ("", "Secret"),
             Self::Service => ("", "Service"),
             Self::ServiceAccount => ("", "ServiceAccount"),
+            Self::SidecarSet => (KRUISE, "SidecarSet"),
             Self::StatefulSet => ("apps", "StatefulSet"),
             Self::StorageClass => ("storage.k8s.io", "StorageClass"),
             Self::TidbCluster => ("pingcap.com", "TidbCluster"),
+            Self::UnavailableBudget => ("policy.kruise.io", "PodUnavailableBudget"),
             Self::ValidatingWebhooks => (ADMISSION, "ValidatingWebhookConfiguration"),
             Self::Volume => ("", "PersistentVolume"),
         };
-        let version = if matches!(group, "pingcap.com" | "operator.karmada.io") { "v1alpha1" } else { "v1" };
+        let version = match group {
+            "pingcap.com" | "operator.karmada.io" | "policy.kruise.io" => "v1alpha1",
+            KRUISE if self == Self::CloneSet => "v1alpha1",
+            KRUISE => "v1beta1",
+            _ => "v1",
+        };
         ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, kind))
     }
 
@@ -122,6 +145,7 @@ impl Kind {
                 | Self::Namespace
                 | Self::Node
                 | Self::Pool
+                | Self::SidecarSet
                 | Self::StorageClass
                 | Self::ValidatingWebhooks
                 | Self::Volume

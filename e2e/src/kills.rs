@@ -38,6 +38,8 @@ pub(crate) async fn under_kills(
             () = controller.proxy.held(1) => controller.signal(Signal::KILL),
         }
         controller.exited().await;
+        // Writes sent beside the last one must not land in the next controller's time.
+        controller.proxy.drain().await;
         let life = life.lock().clone();
         last_writes.push(controller.proxy.writes().swap_remove(life.len() - 1));
         lives.push(life);

@@ -14,6 +14,7 @@ mod sandbox;
 mod simulated_nodes;
 pub mod tidb;
 mod tls;
+pub mod workloads;
 
 pub use admin::{Admin, Kind, eventually};
 pub use binary::{Running, binary, exchange, install_crds, sum};

@@ -22,8 +22,15 @@ use tokio::{sync::watch, task::JoinSet};
 
 use crate::eventually;
 
-const NARROWED: [&str; 6] =
-    ["/nodes", "/machineconfigpools", "/persistentvolumes", "/pods", "/poddisruptionbudgets", "/daemonsets"];
+const NARROWED: [&str; 7] = [
+    "/nodes",
+    "/machineconfigpools",
+    "/persistentvolumes",
+    "/pods",
+    "/poddisruptionbudgets",
+    "/daemonsets",
+    "/sidecarsets",
+];
 
 /// A request, as a fault rule sees it.
 #[derive(Clone, Debug)]
@@ -132,8 +139,13 @@ impl Proxy {
     /// Ends the rule and any freeze, and waits until the server has answered all that was held.
     pub async fn heal(&self) {
         *self.shared.rule.lock() = None;
-        self.release();
         self.shared.watches.send_modify(|watches| watches.frozen = None);
+        self.drain().await;
+    }
+
+    /// Lets through what is being held, and waits until the server has answered all that is under way.
+    pub(crate) async fn drain(&self) {
+        self.release();
         let answered = async || (self.shared.unanswered.load(Ordering::SeqCst) == 0).then_some(());
         eventually("the held requests to be answered", answered).await;
     }

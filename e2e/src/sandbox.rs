@@ -40,6 +40,10 @@ impl Sandbox {
         let kubeconfig =
             kubeconfig.expect("these tests need an API server; run them with `cargo xtask test`");
         once.call_once(|| install_crds(program, &kubeconfig).expect("the CRDs install"));
+        Self::at(kubeconfig).await
+    }
+
+    pub(crate) async fn at(kubeconfig: PathBuf) -> Self {
         let name = format!("t{:08x}", fastrand::u32(..));
         let admin = Admin::connect(&kubeconfig, &name).await.expect("the kubeconfig works");
         admin.create(Kind::Namespace, json!({"metadata": {"name": name}})).await;

@@ -19,3 +19,4 @@ pub(crate) use sandbox::workloads_sandbox;
 pub use sandbox::{PROGRAM, TidbSandbox};
 pub use servers::{Address, Servers};
 pub use site::Site;
+pub(crate) use site::went_through;

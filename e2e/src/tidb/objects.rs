@@ -51,7 +51,7 @@ pub fn storage_classes() -> [Value; 2] {
     })
 }
 
-pub(super) fn condition_now(kind: &str, status: &str) -> Value {
+pub(crate) fn condition_now(kind: &str, status: &str) -> Value {
     json!({"type": kind, "status": status, "lastTransitionTime": Time(Timestamp::now())})
 }
 

@@ -165,7 +165,7 @@ where
 }
 
 /// Whether a stand-in's request went through. One that did not is made again in a later pass, if still needed.
-pub(super) fn went_through<T>(result: kube::Result<T>) -> bool {
+pub(crate) fn went_through<T>(result: kube::Result<T>) -> bool {
     match &result {
         // The object went, or was replaced, after the scene was taken.
         Err(kube::Error::Api(status)) if matches!(status.code, 404 | 409) => {}

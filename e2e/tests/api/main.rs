@@ -11,3 +11,4 @@ mod process;
 mod render;
 mod runtime;
 mod tidb;
+mod workloads;

@@ -1,0 +1,6 @@
+//! `windlass-workloads`, with stand-ins for the scheduler and the kubelets.
+
+mod cloneset;
+mod program;
+
+const NONE: [&str; 0] = [];
