@@ -1,5 +1,6 @@
 //! Runs OpenKruise's workloads, and serves their webhooks.
 
+pub mod admission;
 pub mod amount;
 pub mod encoding;
 pub mod names;
