@@ -10,9 +10,9 @@ use futures::StreamExt;
 use http::StatusCode;
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use tokio::time::Instant;
+use tokio::{sync::Semaphore, time::Instant};
 
-use crate::{ApiError, Event, ObjectRef, Reader, Write, client::Client, election::Gate};
+use crate::{ApiError, Event, ObjectRef, Reader, Standing, Write, client::Client, election::Gate};
 
 /// Writes in flight for one step.
 pub(crate) const CONCURRENCY: usize = 16;
@@ -45,6 +45,8 @@ pub(crate) struct Applier {
     pub reader: Reader,
     pub gate: Gate,
     pub dry_run: bool,
+    /// One for each write of a plan that may be in flight.
+    pub write_slots: Semaphore,
     pub recent_events: Mutex<RecentEvents>,
 }
 
@@ -58,7 +60,8 @@ impl Applier {
         concurrency: usize,
     ) -> Vec<WriteError> {
         let attempts = futures::stream::iter(writes).map(|write| async move {
-            let cause = self.write(cluster, subject, &write).await.err()?;
+            let _slot = self.write_slots.acquire().await;
+            let cause = self.write(cluster, subject, &write, Standing::Leader).await.err()?;
             let exists = matches!(write, Write::Create { .. }) && cause.is(StatusCode::CONFLICT);
             let taken = exists && cluster.is_hidden(write.target()).await;
             Some(WriteError { verb: write.verb(), target: write.target().clone(), cause, taken })
@@ -66,13 +69,19 @@ impl Applier {
         attempts.buffer_unordered(concurrency).filter_map(std::future::ready).collect().await
     }
 
-    async fn write(&self, cluster: &Reader, subject: &ObjectRef, write: &Write) -> Result<(), ApiError> {
+    pub async fn write(
+        &self,
+        cluster: &Reader,
+        subject: &ObjectRef,
+        write: &Write,
+        needs: Standing,
+    ) -> Result<(), ApiError> {
         if self.dry_run {
             tracing::info!("dry run: would {write}");
             return Ok(());
         }
         tracing::debug!("{write}");
-        let (request, allowed) = (write.to_request()?, || self.gate.is_open());
+        let (request, allowed) = (write.to_request()?, || self.gate.standing() >= needs);
         let is_gone = |error: &ApiError| error.is(StatusCode::NOT_FOUND);
         match write {
             Write::Create { .. } | Write::Patch(_) | Write::Apply { .. } => {
@@ -88,7 +97,7 @@ impl Applier {
             Write::Evict { target } => match cluster.client.send_if(request, allowed).await {
                 Err(ApiError::Status { code: 403 | 429, message, .. }) => {
                     let refused = Event::warning("EvictionRefused", format!("{target}: {message}"));
-                    self.publish(subject, &refused).await;
+                    self.publish_as(needs, subject, &refused).await;
                     Ok(())
                 }
                 Err(error) if !is_gone(&error) => Err(error),
@@ -98,6 +107,10 @@ impl Applier {
     }
 
     pub async fn publish(&self, subject: &ObjectRef, event: &Event) {
+        self.publish_as(Standing::Leader, subject, event).await;
+    }
+
+    pub async fn publish_as(&self, needs: Standing, subject: &ObjectRef, event: &Event) {
         let about = event.about.as_ref().unwrap_or(subject);
         let Some(digest) = self.recent_events.lock().admit(about, event) else { return };
         if self.dry_run {
@@ -108,7 +121,7 @@ impl Applier {
             false => tracing::info!(reason = event.reason, "{}", event.message),
         }
         let write = event.to_write(about, self.program, &self.instance, Timestamp::now());
-        let send = async { self.client.send_if(write.to_request()?, || self.gate.is_open()).await };
+        let send = async { self.client.send_if(write.to_request()?, || self.gate.standing() >= needs).await };
         if let Err(error) = send.await {
             tracing::warn!(%error, "cannot publish the Event");
             if !error.is(StatusCode::FORBIDDEN) {

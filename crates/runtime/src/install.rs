@@ -12,7 +12,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomRe
 use kube::api::{Patch, PatchParams, PostParams};
 use semver::Version;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::Notify;
 
 use crate::{Kind, Reader, View, client::Client};
@@ -28,6 +28,9 @@ pub(crate) struct Install {
     /// Then create each object in this YAML file, unless it exists. Its kinds must be among the CRDs
     #[arg(long, value_name = "FILE")]
     create_missing: Vec<PathBuf>,
+    /// The Service that converts between versions. A new CRD with several refuses to convert until that answers
+    #[arg(long, value_name = "NAMESPACE/NAME", value_parser = parse_conversion)]
+    conversion_service: Option<Value>,
 }
 
 impl Install {
@@ -45,14 +48,11 @@ impl Install {
         for path in &self.create_missing {
             objects.extend(read_objects(path, &crds).with_context(|| path.display().to_string())?);
         }
-        let installer =
-            Installer { reader: Reader::new(client.clone(), &[], Default::default()), client, dry_run };
+        let reader = Reader::new(client.clone(), &[], Default::default());
+        let installer = Installer { reader, client, dry_run, conversion: self.conversion_service };
         for crd in &crds {
             let name = text(&crd["metadata"]["name"]);
-            installer
-                .apply_crd(name, crd.clone())
-                .await
-                .with_context(|| format!("cannot install the CRD {name}"))?;
+            installer.apply_crd(name, crd).await.with_context(|| format!("cannot install the CRD {name}"))?;
         }
         for (kind, object) in &objects {
             let name = format!("{} {}", kind.name(), text(&object["metadata"]["name"]));
@@ -63,6 +63,22 @@ impl Install {
         }
         Ok(())
     }
+}
+
+fn parse_conversion(service: &str) -> anyhow::Result<Value> {
+    let (namespace, name) = service.split_once('/').context("expected NAMESPACE/NAME")?;
+    let service = json!({"namespace": namespace, "name": name, "path": "/convert"});
+    let webhook = json!({"clientConfig": {"service": service}, "conversionReviewVersions": ["v1"]});
+    Ok(json!({"strategy": "Webhook", "webhook": webhook}))
+}
+
+fn versions(crd: &Value) -> &[Value] {
+    crd["spec"]["versions"].as_array().map_or(&[], Vec::as_slice)
+}
+
+/// A version that holds no objects, such as the one that keeps a replaced operator from resetting the conversion.
+fn is_unserved(version: &Value) -> bool {
+    version["served"] == false && version["storage"] == false
 }
 
 fn text(value: &Value) -> &str {
@@ -95,14 +111,16 @@ struct Installer {
     client: Client,
     reader: Reader,
     dry_run: bool,
+    conversion: Option<Value>,
 }
 
 impl Installer {
-    async fn apply_crd(&self, name: &str, mut crd: Value) -> anyhow::Result<()> {
+    async fn apply_crd(&self, name: &str, ours: &Value) -> anyhow::Result<()> {
         let (kind, version) =
             (Kind::of::<CustomResourceDefinition>(), Version::parse(env!("CARGO_PKG_VERSION"))?);
-        crd["metadata"]["annotations"][VERSION_ANNOTATION] = version.to_string().into();
         for _ in 0..TRIES {
+            let mut crd = ours.clone();
+            crd["metadata"]["annotations"][VERSION_ANNOTATION] = version.to_string().into();
             let installed = self.reader.fetch(&kind, &name.into(), false).await?;
             let installed: Option<Value> = installed.map(|json| serde_json::from_str(&json)).transpose()?;
             if let Some(reason) =
@@ -119,13 +137,19 @@ impl Installer {
             let request = match installed {
                 Some(installed) => {
                     crd["metadata"]["resourceVersion"] = installed["metadata"]["resourceVersion"].clone();
+                    crd["spec"]["versions"] = with_unserved(&installed, ours).into();
                     kind.collection(None).patch(
                         name,
                         &PatchParams::apply(FIELD_MANAGER).force(),
                         &Patch::Apply(&crd),
                     )?
                 }
-                None => kind.collection(None).create(&PostParams::default(), serde_json::to_vec(&crd)?)?,
+                None => {
+                    if let Some(conversion) = self.conversion.as_ref().filter(|_| versions(ours).len() > 1) {
+                        crd["spec"]["conversion"] = conversion.clone();
+                    }
+                    kind.collection(None).create(&PostParams::default(), serde_json::to_vec(&crd)?)?
+                }
             };
             match self.client.send_patiently(request, || true).await {
                 Err(error) if error.is(StatusCode::CONFLICT) => continue,
@@ -169,6 +193,13 @@ impl Installer {
     }
 }
 
+/// Our versions, after the unserved ones that only `installed` has.
+fn with_unserved(installed: &Value, ours: &Value) -> Vec<Value> {
+    let is_foreign = |theirs: &&Value| versions(ours).iter().all(|ours| ours["name"] != theirs["name"]);
+    let kept = versions(installed).iter().filter(|theirs| is_unserved(theirs)).filter(is_foreign);
+    kept.chain(versions(ours)).cloned().collect()
+}
+
 /// Why replacing `installed` with `ours` would be a step back, if it would.
 fn downgrade(installed: &Value, ours: &Value, version: &Version) -> Option<String> {
     let stamp = text(&installed["metadata"]["annotations"][VERSION_ANNOTATION]);
@@ -176,10 +207,9 @@ fn downgrade(installed: &Value, ours: &Value, version: &Version) -> Option<Strin
         return Some(format!("it comes from Windlass {stamp}, which is newer"));
     }
     // Someone else's CRD has no version to compare, and may have been applied over ours.
-    let versions = |crd: &Value| crd["spec"]["versions"].as_array().cloned().unwrap_or_default();
-    versions(installed).iter().find_map(|theirs| {
+    versions(installed).iter().filter(|theirs| !is_unserved(theirs)).find_map(|theirs| {
         let name = text(&theirs["name"]);
-        let Some(ours) = versions(ours).into_iter().find(|ours| ours["name"] == name) else {
+        let Some(ours) = versions(ours).iter().find(|ours| ours["name"] == name) else {
             return Some(format!("ours lacks its version {name}"));
         };
         let lost = first_lost(&theirs["schema"]["openAPIV3Schema"], &ours["schema"]["openAPIV3Schema"], "")?;
@@ -221,8 +251,6 @@ impl CrdState {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     fn crd(stamp: Option<&str>, version: &str, item_fields: &[&str]) -> Value {
@@ -249,5 +277,15 @@ mod tests {
             "ours would drop .spec[].c from stored objects"
         );
         assert_eq!(verdict(crd(None, "v2", &["a"])).unwrap(), "ours lacks its version v2");
+    }
+
+    #[test]
+    fn an_unserved_version_is_no_obstacle_and_stays_first() {
+        let ours = crd(None, "v1", &["a"]);
+        let marker = json!({"name": "marker", "served": false, "storage": false});
+        let installed = json!({"spec": {"versions": [marker, versions(&ours)[0]]}});
+
+        assert_eq!(downgrade(&installed, &ours, &Version::new(0, 9, 0)), None);
+        assert_eq!(with_unserved(&installed, &ours), versions(&installed));
     }
 }

@@ -1,20 +1,14 @@
 //! A binary, from its command line to its exit code.
 
-use std::{
-    collections::BTreeMap,
-    process::ExitCode,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-};
+use std::{collections::BTreeMap, process::ExitCode, sync::Arc};
 
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 use k8s_openapi::api::core::v1::Namespace;
 use kube::api::ObjectMeta;
+use tokio::sync::Semaphore;
 
 use crate::{
-    Lock, LockKind, Reader, Runtime, UpstreamFlags, Write, allocator,
+    Lock, LockKind, Reader, Readiness, Runtime, UpstreamFlags, Write, allocator,
     apply::Applier,
     client::Client,
     election::Election,
@@ -41,6 +35,13 @@ pub trait Program: Args {
     const KEEPS_SPARE_PAGES: bool = true;
     /// A node agent does not.
     const ELECTS_LEADER: bool = true;
+    /// How many writes its plans may have in flight, over all passes. Each takes a connection.
+    const MAX_WRITES: usize = Semaphore::MAX_PERMITS;
+
+    /// Those of [`CRDS`](Self::CRDS) that the chosen controllers need.
+    fn crds(_controllers: &[&str]) -> Vec<&'static str> {
+        Self::CRDS.into()
+    }
 
     /// The locks of the operator that it replaces.
     fn upstream_locks(&self) -> Vec<Lock> {
@@ -141,7 +142,7 @@ async fn run<P: Program>(flags: Flags, matches: &ArgMatches, levels: LogLevels) 
     let (timings, controllers) = (flags.timings()?, flags.chosen_controllers(P::CONTROLLERS)?);
     let client = Client::connect(flags.kubeconfig.as_deref(), P::NAME).await?;
     if let Some(install) = matches.subcommand_matches(Install::NAME) {
-        return Install::from_arg_matches(install)?.run(client, P::CRDS, flags.dry_run).await;
+        return Install::from_arg_matches(install)?.run(client, &P::crds(&controllers), flags.dry_run).await;
     }
     let program = P::from_arg_matches(matches)?;
     let signals = Signals::listen()?;
@@ -152,10 +153,10 @@ async fn run<P: Program>(flags: Flags, matches: &ArgMatches, levels: LogLevels) 
         P::NAME
     );
 
-    let ready = Arc::new(AtomicBool::new(false));
+    let readiness = Readiness::new();
     for (what, address) in [("metrics and health", flags.metrics_addr), ("health", flags.health_addr)] {
         if let Some(address) = address {
-            telemetry::serve(what, address, telemetry::health::routes(ready.clone())).await?;
+            telemetry::serve(what, address, telemetry::health::routes(readiness.clone())).await?;
         }
     }
     if let Some(address) = flags.debug_addr {
@@ -195,6 +196,7 @@ async fn run<P: Program>(flags: Flags, matches: &ArgMatches, levels: LogLevels) 
         client,
         gate: election.gate().clone(),
         dry_run: flags.dry_run,
+        write_slots: Semaphore::new(P::MAX_WRITES),
         recent_events: Default::default(),
     };
     let runtime = Runtime {
@@ -205,9 +207,11 @@ async fn run<P: Program>(flags: Flags, matches: &ArgMatches, levels: LogLevels) 
         resync_period: flags.resync_period,
         stop: Default::default(),
         workers: Default::default(),
+        tasks: Default::default(),
+        readiness,
     };
     program.start(&runtime)?;
-    runtime.serve(election, signals, || ready.store(true, Ordering::Relaxed)).await
+    runtime.serve(election, signals).await
 }
 
 /// It may well exist, or be forbidden. If that matters, the election says so.

@@ -3,14 +3,23 @@
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use anyhow::{Context, bail};
-use futures::{FutureExt, future::BoxFuture};
+use futures::{
+    FutureExt,
+    future::{BoxFuture, TryJoinAll},
+};
 use parking_lot::Mutex;
 use prometheus_client::registry::Metric;
-use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::{
+    signal::unix::{Signal, SignalKind, signal},
+    task::JoinHandle,
+};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Cache, Controller, Queue, Reader, View, Watch, apply::Applier, election::Election, telemetry::metrics,
+    Cache, Controller, Queue, Reader, Readiness, View, Watch, Writer,
+    apply::Applier,
+    election::Election,
+    telemetry::{health::CACHES_FILLING, metrics},
     worker::Worker,
 };
 
@@ -25,6 +34,8 @@ pub struct Runtime {
     pub(crate) resync_period: Duration,
     pub(crate) stop: CancellationToken,
     pub(crate) workers: Mutex<Vec<BoxFuture<'static, ()>>>,
+    pub(crate) tasks: Mutex<Vec<BoxFuture<'static, ()>>>,
+    pub(crate) readiness: Readiness,
 }
 
 impl Runtime {
@@ -36,6 +47,20 @@ impl Runtime {
     /// For a controller that reads directly, or opens caches as it goes.
     pub fn reader(&self) -> Reader {
         self.applier.reader.clone()
+    }
+
+    pub fn writer(&self) -> Writer {
+        Writer(self.applier.clone())
+    }
+
+    /// For a program that needs more than full caches to be ready.
+    pub fn readiness(&self) -> Readiness {
+        self.readiness.clone()
+    }
+
+    /// Runs `task` on every replica, without waiting for the caches. If it panics, the program ends.
+    pub fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+        self.tasks.lock().push(task.boxed());
     }
 
     /// Whether `--controllers` includes this one, so that a program can skip its caches too.
@@ -88,21 +113,23 @@ impl Runtime {
         queue
     }
 
+    pub(crate) async fn serve(self, election: Election, signals: Signals) -> anyhow::Result<()> {
+        let tasks = std::mem::take(&mut *self.tasks.lock());
+        tokio::select! {
+            Err(error) = spawn_all(tasks) => Err(error).context("a background task stopped"),
+            served = self.run_controllers(election, signals) => served,
+        }
+    }
+
     /// Runs until a signal or the loss of the Lease. The Lease is released only if every pass has ended:
     /// otherwise a successor could overlap with a write of ours.
-    pub(crate) async fn serve(
-        self,
-        election: Election,
-        mut signals: Signals,
-        ready: impl FnOnce(),
-    ) -> anyhow::Result<()> {
+    async fn run_controllers(self, election: Election, mut signals: Signals) -> anyhow::Result<()> {
         // A replica that cannot see the cluster should not keep another from leading.
         tokio::select! {
-            () = self.applier.reader.all_synced() => ready(),
+            () = self.applier.reader.all_synced() => self.readiness.lift(CACHES_FILLING),
             () = signals.next() => return Ok(()),
         }
-        let mut workers =
-            futures::future::try_join_all(self.workers.into_inner().into_iter().map(tokio::spawn));
+        let mut workers = spawn_all(self.workers.into_inner());
         let work = async {
             tokio::select! {
                 ended = &mut workers => return ended.map(drop).context("a controller stopped"),
@@ -122,6 +149,10 @@ impl Runtime {
         election.release().await;
         Ok(())
     }
+}
+
+fn spawn_all(tasks: Vec<BoxFuture<'static, ()>>) -> TryJoinAll<JoinHandle<()>> {
+    futures::future::try_join_all(tasks.into_iter().map(tokio::spawn))
 }
 
 pub(crate) struct Signals {

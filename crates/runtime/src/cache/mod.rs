@@ -13,6 +13,7 @@ use std::{
 use http::StatusCode;
 use kube::api::GetParams;
 use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
 use tokio::task::JoinSet;
 
 use self::{
@@ -174,6 +175,12 @@ impl<V: View> Watch<V> {
         Self { scopes: vec![None], ..self }
     }
 
+    /// For a view that fits several kinds: reads this one, in all namespaces.
+    pub fn of_kind(mut self, kind: Kind) -> Self {
+        self.source.kind = kind;
+        self.in_all_namespaces()
+    }
+
     /// Lists again before this replica first writes, so that it has seen all that its predecessor did.
     /// For decisions that span objects, such as a budget, which no write precondition can guard.
     pub fn confirmed_on_takeover(self) -> Self {
@@ -263,6 +270,11 @@ impl Reader {
         link.state().and(listed.map_err(|_| "no answer from the API server".into()))
     }
 
+    /// Those of `--namespace`. None means all.
+    pub fn namespaces(&self) -> impl Iterator<Item = &str> {
+        self.shared.namespaces.iter().flatten().map(|name| &**name)
+    }
+
     pub fn watch<V: View>(&self) -> Watch<V> {
         let kind = Kind::of::<V::Of>();
         let namespaces = &self.shared.namespaces;
@@ -285,6 +297,17 @@ impl Reader {
         let kind = Kind::of::<V::Of>();
         let Some(json) = self.fetch(&kind, &key.into(), V::METADATA_ONLY).await? else { return Ok(None) };
         Ok(Some(Object::decode(&kind, &Header::read(&json)?, &json, &self.shared.selector)?))
+    }
+
+    /// Reads what is no object of a known kind, such as discovery or a `scale` subresource. The path is sent as it is.
+    pub async fn get_path<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>, ApiError> {
+        let request = http::Request::get(path).body(Vec::new());
+        let request = request.map_err(kube::core::request::Error::BuildRequest)?;
+        match self.client.send_patiently(request, || true).await {
+            Ok(body) => Ok(Some(serde_json::from_slice(&body)?)),
+            Err(error) if error.is(StatusCode::NOT_FOUND) => Ok(None),
+            Err(error) => Err(error),
+        }
     }
 
     /// The API server's clock, in whole seconds: a second witness for what cannot be undone.

@@ -6,26 +6,52 @@ use std::sync::Arc;
 
 use tokio::{sync::watch, time::Instant};
 
+/// Which locks a replica holds.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Standing {
+    Standby,
+    /// The program's own Lease, but not all of upstream's locks.
+    Elected,
+    Leader,
+}
+
 #[derive(Clone)]
 pub(crate) struct Gate(Arc<watch::Sender<State>>);
 
 struct State {
     /// For each lock, until when it is ours.
     deadlines: Vec<Option<Instant>>,
+    /// How many of those, from the first, are the program's own.
+    own: usize,
+    /// The program wants upstream's locks.
+    consent: bool,
     term: u64,
 }
 
 impl State {
-    fn is_open(&self) -> bool {
+    fn standing(&self) -> Standing {
         let now = Instant::now();
-        self.deadlines.iter().all(|deadline| deadline.is_some_and(|deadline| now < deadline))
+        match self.deadlines.iter().position(|deadline| deadline.is_none_or(|deadline| deadline <= now)) {
+            None => Standing::Leader,
+            Some(missing) if missing < self.own => Standing::Standby,
+            Some(_) => Standing::Elected,
+        }
+    }
+
+    fn is_open(&self) -> bool {
+        self.standing() == Standing::Leader
     }
 }
 
 impl Gate {
     /// With no locks it is always open.
-    pub fn new(locks: usize) -> Self {
-        Self(Arc::new(watch::Sender::new(State { deadlines: vec![None; locks], term: 0 })))
+    pub fn new(own: usize, upstream: usize) -> Self {
+        let state = State { deadlines: vec![None; own + upstream], own, consent: true, term: 0 };
+        Self(Arc::new(watch::Sender::new(state)))
+    }
+
+    pub fn standing(&self) -> Standing {
+        self.0.borrow().standing()
     }
 
     pub fn is_open(&self) -> bool {
@@ -38,8 +64,24 @@ impl Gate {
     }
 
     pub async fn opened(&self) {
+        self.until(&State::is_open).await;
+    }
+
+    pub async fn standing_changed(&self, known: Standing) {
+        self.until(&|state| state.standing() != known).await;
+    }
+
+    pub fn consent(&self, consent: bool) {
+        self.0.send_if_modified(|state| std::mem::replace(&mut state.consent, consent) != consent);
+    }
+
+    pub(super) async fn consent_is(&self, consent: bool) {
+        self.until(&|state| state.consent == consent).await;
+    }
+
+    async fn until(&self, reached: &(dyn Fn(&State) -> bool + Sync)) {
         // The sender is `self`, so this cannot fail.
-        let _ = self.0.subscribe().wait_for(State::is_open).await;
+        let _ = self.0.subscribe().wait_for(reached).await;
     }
 
     pub(super) fn hold(&self, lock: usize, until: Option<Instant>) {
@@ -59,9 +101,10 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn it_needs_every_lock_and_closes_by_itself_at_the_first_deadline() {
-        let (gate, now) = (Gate::new(2), Instant::now());
+        let (gate, now) = (Gate::new(1, 1), Instant::now());
+        assert_eq!(gate.standing(), Standing::Standby);
         gate.hold(0, Some(now + Duration::from_secs(10)));
-        assert!(!gate.is_open());
+        assert_eq!((gate.is_open(), gate.standing()), (false, Standing::Elected));
 
         gate.hold(1, Some(now + Duration::from_secs(100)));
         assert!(gate.is_open());

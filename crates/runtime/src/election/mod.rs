@@ -10,6 +10,7 @@ mod record;
 use std::{sync::Arc, time::Duration};
 
 pub(crate) use gate::Gate;
+pub use gate::Standing;
 use k8s_openapi::api::coordination::v1::Lease;
 use kube_leader_election::{LeaseLock, LeaseLockResult};
 pub use record::{Lock, LockKind, Timings};
@@ -31,7 +32,7 @@ pub(crate) struct Election {
 
 impl Election {
     pub fn new(client: &Client, identity: &str, own: Option<Lock>, upstream: Vec<Lock>) -> Self {
-        let gate = Gate::new(own.iter().len() + upstream.len());
+        let gate = Gate::new(own.iter().len(), upstream.len());
         // A reader of their own, so that no controller waits for the locks' watches.
         let reader = Reader::new(client.clone(), &[], Default::default());
         let mut slots = 0..;
@@ -60,7 +61,12 @@ impl Election {
         let hold_upstream = async {
             let each = self.upstream.iter().map(|candidate| async {
                 loop {
-                    candidate.hold(candidate.acquire().await).await;
+                    self.gate.consent_is(true).await;
+                    tokio::select! {
+                        biased;
+                        () = self.gate.consent_is(false) => candidate.mark(None),
+                        () = async { candidate.hold(candidate.acquire().await).await } => {}
+                    }
                 }
             });
             futures::future::join_all(each).await;

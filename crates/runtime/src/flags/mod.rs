@@ -163,7 +163,15 @@ impl Flags {
 
     pub fn gates(&self, defaults: &[(&'static str, bool)]) -> BTreeMap<&'static str, bool> {
         let mut gates: BTreeMap<_, _> = defaults.iter().copied().collect();
+        // As in Kubernetes, a beta gate is one that is on by default, and a gate that is named wins.
+        let stage =
+            |name: &str| ["AllAlpha", "AllBeta"].iter().position(|all| *all == name).map(|at| at == 1);
         for (name, enabled) in self.feature_gates.iter().flatten() {
+            for (gate, _) in defaults.iter().filter(|(_, is_beta)| stage(name) == Some(*is_beta)) {
+                gates.insert(gate, *enabled);
+            }
+        }
+        for (name, enabled) in self.feature_gates.iter().flatten().filter(|(name, _)| stage(name).is_none()) {
             match gates.get_mut(name.as_str()) {
                 Some(gate) => *gate = *enabled,
                 None => tracing::warn!("the feature gate {name} has no meaning here"),

@@ -102,3 +102,12 @@ fn a_duration_is_never_guessed_and_never_panics() {
     }
     assert_eq!(["0", "1.5h30s"].map(|text| parse_duration(text).unwrap().as_secs()), [0, 5430]);
 }
+
+#[test]
+fn a_named_gate_wins_over_its_stage_in_either_order() {
+    let flags = parse("--feature-gates A=true,AllBeta=false,AllAlpha=true,D=false");
+
+    let gates = flags.gates(&[("A", true), ("B", true), ("C", false), ("D", false)]);
+
+    assert_eq!(gates, BTreeMap::from([("A", true), ("B", false), ("C", true), ("D", false)]));
+}

@@ -1,23 +1,46 @@
 //! The routes on `--metrics-addr`.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
-};
+use std::sync::Arc;
 
 use axum::{
     Router,
     http::{StatusCode, header},
     routing::get,
 };
+use parking_lot::Mutex;
 
 use super::metrics;
 
-/// `ready` is set once the caches are full. A standby is ready too, or a rolling update would never end.
-pub(crate) fn routes(ready: Arc<AtomicBool>) -> Router {
-    let readiness = move || match ready.load(Ordering::Relaxed) {
-        true => (StatusCode::OK, "ok\n"),
-        false => (StatusCode::SERVICE_UNAVAILABLE, "the caches are not full yet\n"),
+pub(crate) const CACHES_FILLING: &str = "the caches are not full yet";
+
+/// The reasons why a replica is not ready. Standing by is none, or a rolling update would never end.
+#[derive(Clone)]
+pub struct Readiness(Arc<Mutex<Vec<&'static str>>>);
+
+impl Readiness {
+    pub(crate) fn new() -> Self {
+        Self(Arc::new(Mutex::new(vec![CACHES_FILLING])))
+    }
+
+    /// Keeps the replica from being ready until `reason` is [lifted](Self::lift).
+    pub fn hold(&self, reason: &'static str) {
+        self.0.lock().push(reason);
+    }
+
+    pub fn lift(&self, reason: &str) {
+        self.0.lock().retain(|held| *held != reason);
+    }
+
+    /// For a replica whose caches cannot fill until it gets requests.
+    pub fn do_without_caches(&self) {
+        self.lift(CACHES_FILLING);
+    }
+}
+
+pub(crate) fn routes(readiness: Readiness) -> Router {
+    let readiness = move || match readiness.0.lock().first() {
+        None => (StatusCode::OK, "ok\n".to_owned()),
+        Some(reason) => (StatusCode::SERVICE_UNAVAILABLE, format!("{reason}\n")),
     };
     let exposition = async || {
         ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], metrics::get().text())
