@@ -49,7 +49,6 @@ pub fn meaning(value: &Value) -> Value {
 }
 
 fn reshape_root(value: Value, spell: Spelling) -> Value {
-    let spec = &value["spec"];
     if ["containers", "initContainers", "volumes"].iter().any(|key| value.get(key).is_some()) {
         let lists_containers = value.get("containers").is_some();
         let mut value = reshape(value, POD_SPEC, spell);
@@ -57,7 +56,7 @@ fn reshape_root(value: Value, spell: Spelling) -> Value {
             fields.remove("containers");
         }
         value
-    } else if spec.get("containers").is_none() && CLAIM_SPEC.iter().any(|(key, _)| spec.get(key).is_some()) {
+    } else if is_claim(&value) {
         reshape(value, CLAIM, spell)
     } else {
         match value {
@@ -66,6 +65,11 @@ fn reshape_root(value: Value, spell: Spelling) -> Value {
             other => other,
         }
     }
+}
+
+fn is_claim(value: &Value) -> bool {
+    let has = |key: &str| value["spec"].get(key).is_some();
+    !has("containers") && (value.get("status").is_some() || CLAIM_SPEC.iter().any(|(key, _)| has(key)))
 }
 
 /// A value of the wrong type is left as it is, for validation to name.

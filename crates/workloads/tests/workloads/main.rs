@@ -2,4 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "all of this is test code")]
 
+mod convert;
+mod defaults;
 mod encoding;
+mod rules;
