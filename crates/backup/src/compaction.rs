@@ -143,7 +143,7 @@ impl Controller for Compactions {
         match *call {}
     }
 
-    fn write_failed(&self, subject: &Key, target: &ObjectRef, cause: &ApiError) {
+    fn write_failed(&self, subject: &Key, _verb: &str, target: &ObjectRef, cause: &ApiError) {
         self.launcher.write_failed(subject, target, cause);
     }
 

@@ -84,7 +84,7 @@ impl Controller for ControlPlanes {
         self.observer.remote(subject, cluster)
     }
 
-    fn write_failed(&self, subject: &Key, target: &ObjectRef, cause: &ApiError) {
+    fn write_failed(&self, subject: &Key, _verb: &str, target: &ObjectRef, cause: &ApiError) {
         // The others say nothing about the write, and pass.
         if let ApiError::Status { code: 400..=428 | 500, message, .. } = cause {
             self.observer.remember(subject, |memory| {

@@ -23,7 +23,7 @@ const EVENT_SILENCE: Duration = Duration::from_secs(600);
 #[derive(Debug, thiserror::Error)]
 #[error("cannot {verb} {target}: {cause}")]
 pub(crate) struct WriteError {
-    verb: &'static str,
+    pub verb: &'static str,
     pub target: ObjectRef,
     pub cause: ApiError,
     /// The name is taken by an object that no cache follows, so planning again would not help.
@@ -62,7 +62,7 @@ impl Applier {
         let attempts = futures::stream::iter(writes).map(|write| async move {
             let _slot = self.write_slots.acquire().await;
             let cause = self.write(cluster, subject, &write, Standing::Leader).await.err()?;
-            let exists = matches!(write, Write::Create { .. }) && cause.is(StatusCode::CONFLICT);
+            let exists = write.verb() == "create" && cause.is(StatusCode::CONFLICT);
             let taken = exists && cluster.is_hidden(write.target()).await;
             Some(WriteError { verb: write.verb(), target: write.target().clone(), cause, taken })
         });
@@ -84,7 +84,7 @@ impl Applier {
         let (request, allowed) = (write.to_request()?, || self.gate.standing() >= needs);
         let is_gone = |error: &ApiError| error.is(StatusCode::NOT_FOUND);
         match write {
-            Write::Create { .. } | Write::Patch(_) | Write::Apply { .. } => {
+            Write::Create { .. } | Write::CreateRaw { .. } | Write::Patch(_) | Write::Apply { .. } => {
                 let reply = cluster.client.send_patiently(request, allowed).await?;
                 cluster.learn(&write.target().kind, str::from_utf8(&reply)?)
             }

@@ -48,13 +48,18 @@ pub trait Controller: Send + Sync + 'static {
         None
     }
 
+    /// Whether it has any business with a subject. One that it has none with is never queued.
+    fn concerns(_subject: &Self::Subject) -> bool {
+        true
+    }
+
     /// Whether a change to a subject's view calls for a pass.
     fn is_relevant(_old: &Self::Subject, _new: &Self::Subject) -> bool {
         true
     }
 
     /// A write of the subject's plan failed, and not just because the plan was out of date.
-    fn write_failed(&self, _subject: &Key, _target: &ObjectRef, _cause: &ApiError) {}
+    fn write_failed(&self, _subject: &Key, _verb: &str, _target: &ObjectRef, _cause: &ApiError) {}
 
     /// The subject is gone or out of scope: drop whatever is kept for it, such as metric series.
     fn forget(&self, _subject: &Key) {}

@@ -95,6 +95,7 @@ impl Runtime {
         }
         let changed = queue.clone();
         subjects.on_change(move |change| match (&change.old, &change.new) {
+            _ if change.sides().count() > 0 && !change.sides().any(|side| C::concerns(side)) => {}
             (Some(old), Some(new))
                 if old.id == new.id && old.selected == new.selected && !C::is_relevant(old, new) => {}
             _ => changed.add(&change.key),

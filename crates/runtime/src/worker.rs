@@ -104,7 +104,9 @@ impl<C: Controller> Worker<C> {
     /// Asks for a pass over every subject, now and then periodically. It never returns.
     async fn resync(&self) {
         loop {
-            self.subjects.keys().into_iter().for_each(|key| self.queue.add_with(key, Priority::Resync));
+            for key in self.subjects.keys(C::concerns) {
+                self.queue.add_with(key, Priority::Resync);
+            }
             match self.resync_period {
                 Duration::ZERO => std::future::pending().await,
                 period => tokio::time::sleep(period).await,
@@ -286,7 +288,7 @@ impl<C: Controller> Worker<C> {
 
     fn conclude(&self, subject: &ObjectRef, failures: Vec<WriteError>) -> Result<(), Failure> {
         for failure in failures.iter().filter(|failure| !failure.is_stale()) {
-            self.controller.write_failed(&subject.key, &failure.target, &failure.cause);
+            self.controller.write_failed(&subject.key, failure.verb, &failure.target, &failure.cause);
         }
         let gravest = failures.into_iter().min_by_key(WriteError::is_stale);
         gravest.map_or(Ok(()), |failure| Err(Failure::Write(failure.into())))

@@ -96,7 +96,7 @@ impl Controller for Operator {
         outcome.inspect_err(|_| self.metrics.count_error(&call.cluster, call.component))
     }
 
-    fn write_failed(&self, cluster: &Key, target: &ObjectRef, _: &ApiError) {
+    fn write_failed(&self, cluster: &Key, _verb: &str, target: &ObjectRef, _: &ApiError) {
         self.metrics.count_error_on(cluster, &target.key.name);
     }
 

@@ -1,11 +1,25 @@
 //! Runs OpenKruise's workloads, and serves their webhooks.
+//!
+//! Each kind has a module with its controller and its pure planner. They read the same caches, in [`cluster`], and
+//! those that own pods share [`revisions`], [`pods`] and [`in_place`].
 
 pub mod admission;
 pub mod amount;
+pub mod budget;
+mod cli;
+pub mod cloneset;
+pub mod cluster;
 pub mod encoding;
+pub mod in_place;
 pub mod names;
+pub mod pods;
+mod readiness;
+pub mod revisions;
 mod settings;
+pub mod view;
 
+pub use cli::Cli;
+pub use cluster::Cluster;
 pub use settings::{Gates, Settings};
 
 pub const NAME: &str = "workloads";

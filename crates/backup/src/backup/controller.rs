@@ -93,7 +93,7 @@ impl Controller for Backups {
         match *call {}
     }
 
-    fn write_failed(&self, subject: &Key, target: &ObjectRef, cause: &ApiError) {
+    fn write_failed(&self, subject: &Key, _verb: &str, target: &ObjectRef, cause: &ApiError) {
         self.launcher.write_failed(subject, target, cause);
     }
 

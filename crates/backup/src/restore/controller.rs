@@ -74,7 +74,7 @@ impl Controller for Restores {
         match *call {}
     }
 
-    fn write_failed(&self, subject: &Key, target: &ObjectRef, cause: &ApiError) {
+    fn write_failed(&self, subject: &Key, _verb: &str, target: &ObjectRef, cause: &ApiError) {
         self.launcher.write_failed(subject, target, cause);
     }
 

@@ -186,7 +186,7 @@ impl Controller for Schedules {
         match *call {}
     }
 
-    fn write_failed(&self, subject: &Key, _: &ObjectRef, _: &ApiError) {
+    fn write_failed(&self, subject: &Key, _verb: &str, _: &ObjectRef, _: &ApiError) {
         if self.stuck.lock().insert(subject.clone()) {
             self.waker.wake_peers_of(subject);
         }

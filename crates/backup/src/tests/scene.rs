@@ -148,7 +148,7 @@ impl Scene {
                 assert!(self.jobs.insert(name, object).is_none());
             }
             Write::Delete { target, .. } => _ = self.jobs.remove(&*target.key.name).unwrap(),
-            Write::Evict { .. } | Write::Apply { .. } => panic!("nothing is evicted or applied"),
+            other => panic!("unexpected: {other}"),
         }
         true
     }

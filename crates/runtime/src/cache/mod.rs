@@ -64,6 +64,13 @@ impl<V: View> Cache<V> {
         self.store.contents.read().objects.values().cloned().collect()
     }
 
+    /// In name order, and without a scan of the other namespaces.
+    pub fn in_namespace(&self, namespace: &str) -> Vec<Arc<Object<V>>> {
+        let contents = self.store.contents.read();
+        let from = contents.objects.range(Key::namespaced(namespace, "")..).map(|(_, object)| object);
+        from.take_while(|object| object.namespace() == Some(namespace)).cloned().collect()
+    }
+
     /// Objects that exist but do not fit the view. Code that acts on an absence must look here too.
     pub fn undecodable(&self) -> Vec<Arc<Undecodable>> {
         self.store.contents.read().undecodable.values().cloned().collect()
@@ -99,9 +106,10 @@ impl<V: View> Cache<V> {
         contents.objects.get(key).cloned().map(Ok).or_else(|| contents.undecodable.get(key).cloned().map(Err))
     }
 
-    pub(crate) fn keys(&self) -> Vec<Key> {
+    pub(crate) fn keys(&self, wanted: impl Fn(&V) -> bool) -> Vec<Key> {
         let contents = self.store.contents.read();
-        contents.objects.keys().chain(contents.undecodable.keys()).cloned().collect()
+        let keys = contents.objects.iter().filter(|(_, object)| wanted(object)).map(|(key, _)| key);
+        keys.chain(contents.undecodable.keys()).cloned().collect()
     }
 }
 

@@ -15,6 +15,11 @@ pub enum Write {
         target: ObjectRef,
         object: Value,
     },
+    /// The same, from text: for an object whose bytes matter, or of which a plan makes hundreds.
+    CreateRaw {
+        target: ObjectRef,
+        json: String,
+    },
     Patch(Patch),
     /// Server-side apply, forced: creates the object, or sets these fields of it whoever set them before.
     Apply {
@@ -56,6 +61,10 @@ impl Write {
         Self::Create { target: ObjectRef::named::<K>(key), object: json!(object) }
     }
 
+    pub fn create_raw<K: kube::Resource<DynamicType = (), Scope: 'static>>(key: Key, json: String) -> Self {
+        Self::CreateRaw { target: ObjectRef::named::<K>(key), json }
+    }
+
     pub fn apply(target: ObjectRef, manager: &'static str, object: &Value) -> Self {
         Self::Apply { target, manager, json: object.to_string() }
     }
@@ -82,15 +91,17 @@ impl Write {
 
     pub fn target(&self) -> &ObjectRef {
         match self {
-            Self::Create { target, .. } | Self::Apply { target, .. } => target,
+            Self::Create { target, .. } | Self::CreateRaw { target, .. } | Self::Apply { target, .. } => {
+                target
+            }
             Self::Delete { target, .. } | Self::Evict { target } => target,
             Self::Patch(patch) => &patch.target,
         }
     }
 
-    pub(crate) fn verb(&self) -> &'static str {
+    pub fn verb(&self) -> &'static str {
         match self {
-            Self::Create { .. } => "create",
+            Self::Create { .. } | Self::CreateRaw { .. } => "create",
             Self::Patch(_) => "patch",
             Self::Apply { .. } => "apply",
             Self::Delete { .. } => "delete",
@@ -104,9 +115,11 @@ impl Write {
         let post = PostParams::default();
         Ok(match self {
             Self::Create { object, .. } => collection.create(&post, serde_json::to_vec(object)?)?,
+            Self::CreateRaw { json, .. } => collection.create(&post, json.clone().into_bytes())?,
             Self::Patch(patch) => {
-                let (params, body) =
-                    (PatchParams::default(), kube::api::Patch::Merge(patch.with_preconditions()));
+                let form =
+                    if patch.strategic { kube::api::Patch::Strategic } else { kube::api::Patch::Merge };
+                let (params, body) = (PatchParams::default(), form(patch.with_preconditions()));
                 match patch.subresource {
                     Some(subresource) => collection.patch_subresource(subresource, name, &params, &body)?,
                     None => collection.patch(name, &params, &body)?,
@@ -153,12 +166,13 @@ pub struct Patch {
     pub subresource: Option<&'static str>,
     observed: u64,
     conditional: bool,
+    strategic: bool,
 }
 
 impl Patch {
     pub fn new<V>(object: &Object<V>) -> Self {
         let (target, observed) = (object.id.clone(), object.version);
-        Self { target, body: json!({}), subresource: None, observed, conditional: false }
+        Self { target, body: json!({}), subresource: None, observed, conditional: false, strategic: false }
     }
 
     /// Writes to the status subresource, and only if the object is unchanged: a status describes what was
@@ -171,6 +185,19 @@ impl Patch {
     /// earlier step of the same plan. The pass then runs again on the newer object.
     pub fn if_unchanged(self) -> Self {
         Self { conditional: true, ..self }
+    }
+
+    /// Merges lists by their items' keys, as containers by name. Only Kubernetes' own kinds can.
+    pub fn strategic(self) -> Self {
+        Self { strategic: true, ..self }
+    }
+
+    pub fn is_strategic(&self) -> bool {
+        self.strategic
+    }
+
+    pub fn on(self, subresource: &'static str) -> Self {
+        Self { subresource: Some(subresource), ..self }
     }
 
     /// `None` removes the field.
@@ -222,7 +249,8 @@ impl Patch {
 pub(super) fn coalesce(writes: impl Iterator<Item = Write>) -> Vec<Write> {
     let (mut all, mut places) = (Vec::new(), HashMap::new());
     for write in writes {
-        if let Write::Patch(patch) = &write {
+        // Joining strategic patches would take each list's key.
+        if let Write::Patch(patch @ Patch { strategic: false, .. }) = &write {
             let ObjectRef { kind, key, uid } = patch.target.clone();
             let place =
                 *places.entry((kind, key, uid, patch.observed, patch.subresource)).or_insert(all.len());

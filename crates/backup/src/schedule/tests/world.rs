@@ -96,7 +96,7 @@ impl<V: View> Shelf<V> {
                 assert!(target.kind.name() == "Job" || *needed == version, "{write} has no precondition");
                 self.remove(name);
             }
-            Write::Evict { .. } | Write::Apply { .. } => panic!("nothing is evicted or applied"),
+            other => panic!("unexpected: {other}"),
         }
     }
 }

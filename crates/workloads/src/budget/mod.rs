@@ -1,0 +1,3 @@
+//! PodUnavailableBudget.
+
+pub mod ledger;

@@ -1,0 +1,117 @@
+//! Whether the kubelet has carried out an in-place update.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use windlass_runtime::{Patch, Timestamp};
+
+use super::{Change, Record, record};
+use crate::{
+    names,
+    view::{Container, Pod},
+};
+
+/// The container that ran when its replacement was asked for. Two names of one image share an image ID, so
+/// only this can tell that such an update is done.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Replaced {
+    /// A digest of its ID.
+    container: String,
+    restart_count: u32,
+    /// Only a new container will do: its environment changes, and its image need not.
+    #[serde(default, skip_serializing_if = "record::is_false")]
+    must_restart: bool,
+}
+
+fn replaced(pod: &Pod) -> BTreeMap<String, Replaced> {
+    record::read(pod, names::REPLACED).unwrap_or_default()
+}
+
+/// Adds to `patch` a note of the containers that it has the kubelet replace, each with whether only a restart will do.
+pub fn note_replacements<'a>(
+    patch: Patch,
+    pod: &Pod,
+    names: impl IntoIterator<Item = (&'a str, bool)>,
+) -> Patch {
+    let mut all = replaced(pod);
+    for (name, must_restart) in names {
+        let instance = pod.container(name).and_then(|container| container.instance.as_ref());
+        match instance.and_then(|instance| Some((instance.id?, instance.restarts))) {
+            Some((id, restart_count)) => {
+                all.insert(name.into(), Replaced { container: id.to_string(), restart_count, must_restart })
+            }
+            None => all.remove(name),
+        };
+    }
+    match all.is_empty() && !pod.annotations.has(names::REPLACED) {
+        true => patch,
+        false => patch.annotate(names::REPLACED, serde_json::json!(all).to_string()),
+    }
+}
+
+pub fn is_complete(pod: &Pod, record: &Record) -> bool {
+    Change::parked_on(pod).is_none() && !record.has_more() && is_batch_complete(pod, record)
+}
+
+pub(super) fn is_batch_complete(pod: &Pod, record: &Record) -> bool {
+    let notes = replaced(pod);
+    let has_new_environment = |container: &Container| {
+        let note = notes.get(&*container.name);
+        note.is_none_or(|note| !note.must_restart) || has_restarted(container, note, record)
+    };
+    // Upstream leaves no note of whose environment changes. It opens the gate when it is done.
+    let is_upstreams =
+        record.update_env_from_metadata && notes.is_empty() && pod.in_place_gate == crate::view::Gate::Shut;
+    let latest = record.container_batches_record.last().and_then(|batch| batch.containers.as_ref());
+    let mut in_batch = latest.into_iter().flatten().filter_map(|name| pod.container(name));
+    !pod.is_resizing
+        && pod
+            .containers
+            .iter()
+            .all(|container| runs_its_image(container, notes.get(&*container.name), record))
+        && pod.containers.iter().all(has_new_environment)
+        && (!is_upstreams || in_batch.all(|container| has_restarted(container, None, record)))
+}
+
+/// Whether a container runs the image of its spec, as far as `record` changed that.
+pub fn is_replaced(pod: &Pod, container: &Container, record: &Record) -> bool {
+    runs_its_image(container, replaced(pod).get(&*container.name), record)
+}
+
+/// The same, for every container that any SidecarSet has updated.
+pub fn sidecars_are_replaced(pod: &Pod) -> bool {
+    let records: BTreeMap<String, Record> = record::read(pod, names::SIDECAR_STATE).unwrap_or_default();
+    records.values().all(|record| pod.containers.iter().all(|container| is_replaced(pod, container, record)))
+}
+
+fn runs_its_image(container: &Container, note: Option<&Replaced>, record: &Record) -> bool {
+    let before = record.last_container_statuses.as_ref().and_then(|all| all.get(&*container.name));
+    let Some(before) = before else { return true };
+    container.instance.as_ref().is_some_and(|instance| {
+        *instance.image_id != *before.image_id
+            || full_name(&instance.image) == full_name(&container.image)
+            || has_restarted(container, note, record)
+    })
+}
+
+fn has_restarted(container: &Container, note: Option<&Replaced>, record: &Record) -> bool {
+    let Some(instance) = &container.instance else { return false };
+    let Some(started) = instance.running_since else { return false };
+    match note {
+        Some(note) => instance.id != note.container.parse().ok(),
+        None => asked_at(record).is_some_and(|asked| started >= asked),
+    }
+}
+
+fn asked_at(record: &Record) -> Option<Timestamp> {
+    let batch = record.container_batches_record.last().map(|batch| &batch.timestamp);
+    batch.or(record.update_timestamp.as_ref()).map(|time| time.0)
+}
+
+/// A runtime reports `nginx` as `docker.io/library/nginx:latest`.
+fn full_name(image: &str) -> &str {
+    let name = image.strip_prefix("docker.io/").unwrap_or(image);
+    let name = name.strip_prefix("library/").unwrap_or(name);
+    name.strip_suffix(":latest").unwrap_or(name)
+}

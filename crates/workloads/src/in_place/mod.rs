@@ -1,0 +1,13 @@
+//! Updating a pod's containers and metadata without replacing the pod.
+//!
+//! All progress is in the pod's annotations, in upstream's form, so either controller can finish what the other began.
+
+mod change;
+mod completion;
+mod record;
+mod steps;
+
+pub use change::{Change, Obstacle, Rules};
+pub use completion::{is_complete, is_replaced, note_replacements, sidecars_are_replaced};
+pub use record::{ImageId, Record};
+pub use steps::{Resize, Writes, begin, resume};

@@ -1,0 +1,8 @@
+//! What the workloads have in common in making, ordering, stopping and looking after pods.
+
+pub mod actions;
+pub mod allowance;
+pub mod conditions;
+pub mod draft;
+pub mod lifecycle;
+pub mod order;
