@@ -35,10 +35,10 @@ pub fn step(pass: &Pass, census: &Census, actions: &mut Actions) {
     };
     // A marked pod is as good as replaced, and as good as down.
     let on_their_way = marked.iter().filter(|pod| is_due(pod)).count();
-    let broken =
-        staying.iter().filter(|pod| pod.revision() == target.hash() && !pass.is_available(pod)).count();
+    let is_for_target = |pod: &Held<Pod>| pod.revision() == target.hash() || pass.is_marked(pod);
+    let broken = pass.pods.iter().filter(|pod| is_for_target(pod) && !pass.is_available(pod)).count();
     let at_once = census.limits.unavailable + pass.pods.len() as i32 - census.limits.replicas;
-    let mut room = at_once - (broken + on_their_way) as i32;
+    let mut room = at_once - broken as i32;
     let mut allowance = census.allowance(pass, staying.iter().copied());
     let mut changes = HashMap::new();
 

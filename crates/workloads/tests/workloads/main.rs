@@ -2,7 +2,9 @@
 
 #![allow(clippy::unwrap_used, reason = "all of this is test code")]
 
+mod cloneset;
 mod convert;
 mod defaults;
 mod encoding;
 mod rules;
+mod world;

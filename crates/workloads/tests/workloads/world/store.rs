@@ -1,0 +1,127 @@
+//! What the API server and the garbage collector do with writes.
+
+use serde_json::{Value, json};
+use windlass_runtime::{Patch, Write};
+use windlass_workloads::pods::draft::items;
+
+use super::{NAMESPACE, World};
+
+impl World {
+    /// Creates or replaces an object, which needs a `kind` and a name.
+    pub fn put(&mut self, mut object: Value) {
+        let text = |field: &Value| field.as_str().unwrap().to_owned();
+        let key = (text(&object["kind"]), text(&object["metadata"]["name"]));
+        let old = self.get(&key.0, &key.1).clone();
+        if old == object {
+            return;
+        }
+        self.version += 1;
+        let generation =
+            old["metadata"]["generation"].as_i64().unwrap_or(0) + i64::from(old["spec"] != object["spec"]);
+        let metadata = &mut object["metadata"];
+        if old.is_null() {
+            metadata["uid"] = json!(format!("uid-{}", self.version));
+            metadata["creationTimestamp"] = json!(self.now);
+        }
+        if !["Node", "Namespace", "SidecarSet"].contains(&&*key.0) && metadata["namespace"].is_null() {
+            metadata["namespace"] = json!(NAMESPACE);
+        }
+        (metadata["resourceVersion"], metadata["generation"]) =
+            (json!(self.version.to_string()), json!(generation));
+        self.objects.insert(key, object);
+    }
+
+    /// As any client's deletion. Pods and claims linger until the kubelet has run.
+    pub fn delete(&mut self, kind: &str, name: &str) {
+        match kind {
+            "Pod" | "PersistentVolumeClaim" => {
+                self.edit(kind, name, json!({"metadata": {"deletionTimestamp": self.now}}))
+            }
+            _ => self.remove(kind, name),
+        }
+    }
+
+    /// Removes an object at once, and deletes what it alone owned.
+    pub fn remove(&mut self, kind: &str, name: &str) {
+        let Some(gone) = self.objects.remove(&(kind.into(), name.into())) else { return };
+        self.version += 1;
+        let is_dependant = |object: &Value| matches!(items(&object["metadata"]["ownerReferences"]), [owner] if owner["uid"] == gone["metadata"]["uid"]);
+        let dependants =
+            self.objects.iter().filter(|(_, object)| is_dependant(object)).map(|(key, _)| key.clone());
+        Vec::from_iter(dependants).iter().for_each(|(kind, name)| self.delete(kind, name));
+    }
+
+    /// Whether it took effect.
+    pub fn apply(&mut self, write: &Write) -> bool {
+        let target = write.target();
+        let (kind, name) = (target.kind.name(), &*target.key.name);
+        let old = self.get(kind, name).clone();
+        let is_observed = |version: Option<u64>| {
+            old["metadata"]["uid"] == *target.uid
+                && version.is_none_or(|version| old["metadata"]["resourceVersion"] == version.to_string())
+        };
+        match write {
+            Write::Create { object, .. } if old.is_null() => self.put(object.clone()),
+            Write::CreateRaw { json, .. } if old.is_null() => self.put(json.parse().unwrap()),
+            Write::Patch(patch) if is_observed(patch.precondition()) => self.put(patched(old, patch)),
+            Write::Delete { version, .. } if is_observed(*version) => self.delete(kind, name),
+            Write::Delete { .. } => return old.is_null(),
+            _ => return false,
+        }
+        true
+    }
+}
+
+fn patched(mut object: Value, patch: &Patch) -> Value {
+    let changes_status = patch.body.get("status").is_some();
+    assert_eq!(
+        changes_status,
+        patch.subresource == Some("status"),
+        "status has a subresource: {}",
+        patch.body
+    );
+    match patch.is_strategic() {
+        true => merge_strategically(&mut object, &patch.body),
+        false => json_patch::merge(&mut object, &patch.body),
+    }
+    object
+}
+
+pub(super) fn merge_strategically(object: &mut Value, patch: &Value) {
+    let Some(fields) = patch.as_object() else { return *object = patch.clone() };
+    for (field, change) in fields {
+        let key = match &**field {
+            "containers" | "initContainers" => Some("name"),
+            "conditions" => Some("type"),
+            "ownerReferences" => Some("uid"),
+            _ => None,
+        };
+        match (key, &**field) {
+            _ if change.is_null() => _ = object.as_object_mut().map(|object| object.remove(field)),
+            (Some(key), _) => {
+                object[field] = merge_by(key, items(&object[field]).to_vec(), items(change)).into()
+            }
+            (_, "finalizers" | "$deleteFromPrimitiveList/finalizers") => {
+                let mut names = items(&object["finalizers"]).to_vec();
+                names.retain(|name| !items(change).contains(name));
+                names.extend(items(change).iter().filter(|_| field == "finalizers").cloned());
+                object["finalizers"] = names.into();
+            }
+            _ => merge_strategically(&mut object[field], change),
+        }
+    }
+}
+
+fn merge_by(key: &str, mut list: Vec<Value>, changes: &[Value]) -> Vec<Value> {
+    for change in changes {
+        let place = list.iter().position(|item| item[key] == change[key]).unwrap_or_else(|| {
+            list.push(json!({}));
+            list.len() - 1
+        });
+        match change["$patch"] == "delete" {
+            true => _ = list.remove(place),
+            false => merge_strategically(&mut list[place], change),
+        }
+    }
+    list
+}
