@@ -86,6 +86,7 @@ mod secret;
 mod selector;
 mod symbol;
 mod telemetry;
+pub mod webhook;
 mod worker;
 mod writer;
 

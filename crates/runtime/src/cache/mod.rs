@@ -96,6 +96,12 @@ impl<V: View> Cache<V> {
         self.store.handlers.write().push(Box::new(handler));
     }
 
+    /// Wakes a background task after each change.
+    pub fn notify(&self, task: &Arc<tokio::sync::Notify>) {
+        let task = task.clone();
+        self.on_change(move |_| task.notify_one());
+    }
+
     /// Waits for the first list. The runtime does this for caches opened in `Program::start`.
     pub async fn synced(&self) {
         self.store.progress().synced().await;

@@ -17,9 +17,9 @@ use prometheus_client::{
     registry::{Metric, Registry},
 };
 
-type Labels = Vec<(&'static str, String)>;
+pub(crate) type Labels = Vec<(&'static str, String)>;
 type Seconds = Gauge<f64, AtomicU64>;
-type Histograms = Family<Labels, Histogram, fn() -> Histogram>;
+pub(crate) type Histograms = Family<Labels, Histogram, fn() -> Histogram>;
 
 const RECONCILE_BUCKETS: [f64; 40] = [
     0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.25,
@@ -142,6 +142,10 @@ impl Metrics {
 
     pub fn register<M: Metric + Clone + Default>(&self, name: &str, help: &str) -> M {
         add(&mut self.registry.write(), name, help)
+    }
+
+    pub fn register_histograms(&self, name: &str, help: &str, make: fn() -> Histogram) -> Histograms {
+        add_histograms(&mut self.registry.write(), name, help, make)
     }
 
     pub fn text(&self) -> String {

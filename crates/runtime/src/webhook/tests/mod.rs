@@ -1,0 +1,3 @@
+mod registration;
+mod renewal;
+mod reviews;
