@@ -78,6 +78,7 @@ pub fn bench(args: &[OsString]) -> Result<()> {
     let names: &[&str] = match args.first().and_then(|subject| subject.to_str()) {
         Some("tidb") => &["bench", "tidb-cluster"],
         Some("backup") => &["bench", "backup"],
+        Some("workloads") => &["bench", "workloads"],
         Some("karmada") => return bench_karmada(args),
         _ => &["bench", "machine-config-render", "machine-config-node", "machine-config-drain"],
     };

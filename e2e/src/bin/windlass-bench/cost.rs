@@ -28,9 +28,13 @@ impl Usage {
     }
 }
 
+pub async fn server_metrics(admin: &Admin) -> anyhow::Result<String> {
+    Ok(admin.client.request_text(http::Request::get("/metrics").body(Vec::new())?).await?)
+}
+
 /// The API server's own count of the writes it has been asked for, by resource.
 pub async fn writes(admin: &Admin) -> anyhow::Result<BTreeMap<String, u64>> {
-    let metrics = admin.client.request_text(http::Request::get("/metrics").body(Vec::new())?).await?;
+    let metrics = server_metrics(admin).await?;
     let mut writes = BTreeMap::new();
     for line in metrics.lines().filter(|line| line.starts_with("apiserver_request_total{")) {
         let label = |name: &str| line.split_once(&format!(",{name}=\""))?.1.split('"').next();

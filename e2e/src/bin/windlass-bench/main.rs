@@ -5,10 +5,12 @@ mod backup;
 mod cost;
 mod failover;
 mod fleet;
+mod isolation;
 mod karmada;
 mod operator;
 mod rollout;
 mod tidb;
+mod workloads;
 
 use std::path::PathBuf;
 
@@ -43,6 +45,8 @@ enum Other {
     Backup(backup::Args),
     /// Measure the karmada controller instead
     Karmada(karmada::Args),
+    /// Measure the workloads controller instead
+    Workloads(workloads::Args),
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -68,6 +72,7 @@ async fn run(args: Args) -> anyhow::Result<()> {
         Some(Other::Tidb(args)) => return tidb::run(args).await,
         Some(Other::Backup(args)) => return backup::run(args).await,
         Some(Other::Karmada(args)) => return karmada::run(args).await,
+        Some(Other::Workloads(args)) => return workloads::run(args).await,
         None => {}
     }
     let peer = args.peer.map(|binary| Operator::peer(binary, args.peer_manifests)).transpose()?;

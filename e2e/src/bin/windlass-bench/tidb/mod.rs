@@ -40,7 +40,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let ours = Manager::ours(args.period);
     let peer = args.peer.map(|binary| Manager::peer(binary, args.peer_crds, args.period)).transpose()?;
     if !args.isolated {
-        return Err(network::run_again_in_isolation());
+        return Err(crate::isolation::run_again_in_isolation());
     }
     let network = Network::start().await?;
 

@@ -4,10 +4,7 @@
 
 use std::{
     collections::HashSet,
-    env,
     net::{Ipv4Addr, SocketAddr},
-    os::unix::process::CommandExt,
-    process::Command,
     sync::Arc,
 };
 
@@ -16,33 +13,10 @@ use axum::response::Response;
 use parking_lot::{Mutex, MutexGuard};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::{TcpListener, TcpStream, UdpSocket};
-use windlass_cluster::Programs;
 use windlass_e2e::tidb::{Address, Call, Servers, serve_connection};
 
 /// Those of PD, TiDB and TiKV.
 const PORTS: [u16; 3] = [2379, 10080, 20180];
-
-/// Runs only inside the new namespaces, so the machine's own resolver is never touched.
-const SETUP: &str = r#"ip link set lo up
-resolver=$(mktemp)
-echo nameserver 127.0.0.1 >"$resolver"
-mount --bind "$resolver" /etc/resolv.conf
-rm "$resolver"
-exec "$@""#;
-
-/// Replaces this process, and returns only if it cannot.
-pub fn run_again_in_isolation() -> anyhow::Error {
-    let replace = || -> anyhow::Result<std::io::Error> {
-        // There is no route out of the new namespace.
-        Programs::fetch()?;
-        let mut command = Command::new("unshare");
-        command
-            .args(["--map-root-user", "--net", "--mount", "sh", "-ec", SETUP, "sh"])
-            .arg(env::current_exe()?);
-        Ok(command.args(env::args_os().skip(1)).arg("--isolated").exec())
-    };
-    replace().map_or_else(|error| error, |error| anyhow::Error::new(error).context("cannot run unshare"))
-}
 
 /// What answers the managers' calls.
 pub struct Backend {
