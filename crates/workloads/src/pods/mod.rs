@@ -6,3 +6,4 @@ pub mod conditions;
 pub mod draft;
 pub mod lifecycle;
 pub mod order;
+pub mod placement;
