@@ -134,7 +134,7 @@ async fn a_settled_cloneset_is_silent_under_a_new_controller() {
 #[tokio::test]
 async fn failure_03_a_deletion_that_is_never_reported_stops_nothing() {
     let sandbox = WorkloadsSandbox::new().await;
-    let controller = sandbox.start("--expectation-timeout=1s").await;
+    let controller = sandbox.start("").await;
     web(&sandbox, 3, json!({})).await;
     let history = sandbox.history("web").await;
 
