@@ -4,14 +4,17 @@ use std::sync::Arc;
 
 use windlass_runtime::{Lock, LockKind, Program, Runtime, Timings, UpstreamFlags};
 
-use crate::{Cluster, Gates, Settings, cloneset, names, readiness};
+use crate::{Cluster, Gates, Settings, cloneset, names, readiness, sidecarset};
 
 const UPSTREAM_NAMESPACE: &str = "kruise-system";
 
 type Start = fn(&Runtime, &Arc<Cluster>);
 
-const STARTS: &[(&str, Start)] =
-    &[(names::CLONE_SET, cloneset::start), (names::POD_READINESS, readiness::start)];
+const STARTS: &[(&str, Start)] = &[
+    (names::CLONE_SET, cloneset::start),
+    (names::SIDECAR_SET, sidecarset::start),
+    (names::POD_READINESS, readiness::start),
+];
 
 #[derive(clap::Args)]
 pub struct Cli {

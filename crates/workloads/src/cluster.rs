@@ -12,7 +12,7 @@ use crate::{
     in_place::Resize,
     names,
     pods::actions::BUDGET_WAIT,
-    revisions,
+    revisions, sidecarset,
     view::{Budget, Claim, Held, Node, Owner, Pod, Resource, Revision, Served},
 };
 
@@ -25,6 +25,7 @@ pub struct Cluster {
     claims: OnceLock<Owned<Claim>>,
     nodes: OnceLock<Cache<Node>>,
     budgets: OnceLock<Cache<Budget>>,
+    sidecars: OnceLock<sidecarset::Caches>,
     resize: OnceCell<Resize>,
     failures: Mutex<std::collections::HashMap<(&'static str, Key), Failure>>,
 }
@@ -76,6 +77,7 @@ impl Cluster {
             claims: OnceLock::new(),
             nodes: OnceLock::new(),
             budgets: OnceLock::new(),
+            sidecars: OnceLock::new(),
             resize: OnceCell::new(),
             failures: Mutex::default(),
         })
@@ -103,6 +105,10 @@ impl Cluster {
             let watch = self.reader.watch();
             if self.serves_budgets { watch.start() } else { watch.optional().start() }
         })
+    }
+
+    pub fn sidecars(&self) -> &sidecarset::Caches {
+        self.sidecars.get_or_init(|| sidecarset::Caches::open(&self.reader, &self.settings.own_namespace))
     }
 
     /// Where another install serves the budgets, its webhook guards our deletions. It cannot guard an in-place

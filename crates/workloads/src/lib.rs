@@ -16,6 +16,7 @@ pub mod pods;
 mod readiness;
 pub mod revisions;
 mod settings;
+pub mod sidecarset;
 pub mod view;
 
 pub use cli::Cli;

@@ -14,18 +14,18 @@ use crate::amount::{self, Round};
 use crate::encoding::meaning;
 
 impl Findings {
-    pub(super) fn refuse(&mut self, path: impl Display, cause: impl Display) {
+    pub(crate) fn refuse(&mut self, path: impl Display, cause: impl Display) {
         self.faults.push(format!("{path}: {cause}"));
     }
 
-    pub(super) fn require(&mut self, holds: bool, path: impl Display, cause: impl Display) {
+    pub(crate) fn require(&mut self, holds: bool, path: impl Display, cause: impl Display) {
         if !holds {
             self.refuse(path, cause);
         }
     }
 
     /// An empty value stands for the default.
-    pub(super) fn one_of(&mut self, path: impl Display, value: &str, allowed: &[&str]) {
+    pub(crate) fn one_of(&mut self, path: impl Display, value: &str, allowed: &[&str]) {
         if !value.is_empty() && !allowed.contains(&value) {
             self.refuse(path, format!("must be {}, not {value:?}", allowed.join(" or ")));
         }
@@ -35,7 +35,7 @@ impl Findings {
         self.require(number.is_none_or(|number| number.into() >= 0), path, "must not be negative");
     }
 
-    pub(super) fn distinct<'a>(&mut self, path: impl Display, names: impl IntoIterator<Item = &'a str>) {
+    pub(crate) fn distinct<'a>(&mut self, path: impl Display, names: impl IntoIterator<Item = &'a str>) {
         let mut seen = BTreeSet::new();
         for name in names.into_iter().filter(|name| !seen.insert(*name)) {
             self.refuse(&path, format!("{name:?} is there twice"));
@@ -49,7 +49,7 @@ impl Findings {
         }
     }
 
-    pub(super) fn key(&mut self, path: impl Display, key: &str) {
+    pub(crate) fn key(&mut self, path: impl Display, key: &str) {
         let name =
             key.split_once('/').filter(|(prefix, _)| is_dns_subdomain(prefix)).map_or(key, |(_, name)| name);
         let cause = format_args!(

@@ -25,7 +25,7 @@ use super::defaults;
 use crate::Settings;
 
 /// More than this would only bury the first.
-const MOST_FINDINGS: usize = 20;
+pub(crate) const MOST_FINDINGS: usize = 20;
 
 /// Each entry reads "field.path: cause".
 #[derive(Debug, Default, PartialEq)]
