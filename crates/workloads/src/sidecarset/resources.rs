@@ -104,7 +104,7 @@ impl Policy {
             let result = expression.value(total);
             if !(-ROUNDING_ERROR..=LARGEST_RESULT).contains(&result) {
                 return Err(format!(
-                    "resourcesExpr.{list}.{resource}: the result, {result:e}, is negative or too large"
+                    "resourcesExpr.{list}.{resource}: the result, {result:.3}, is out of range"
                 ));
             }
             resources[list][resource] = json!(canonical_quantity(&spell(resource, result)));

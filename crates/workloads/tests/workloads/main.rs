@@ -7,4 +7,5 @@ mod convert;
 mod defaults;
 mod encoding;
 mod rules;
+mod sidecarset;
 mod world;
