@@ -28,6 +28,8 @@ pub(super) enum Field {
     /// Written even if unset.
     Struct(Shape),
     Optional(Shape),
+    /// `null` if unset.
+    Required(Shape),
     /// Left out if empty.
     List(Shape),
     /// `null` if unset.
@@ -99,7 +101,7 @@ impl Field {
             (Self::Divisor, value) => respell(value),
             (Self::Text, Value::Null) => json!(""),
             (Self::Number, Value::Null) => json!(0),
-            (Self::Nullable | Self::RequiredList(_), Value::Null) => Value::Null,
+            (Self::Nullable | Self::Required(_) | Self::RequiredList(_), Value::Null) => Value::Null,
             (_, Value::Null) => return None,
             (Self::Plain | Self::Quantities | Self::List(_), value) if is_zero(&value) => return None,
             (Self::Plain, value) => {
@@ -107,7 +109,7 @@ impl Field {
             }
             (Self::Quantity, value) => respell(value),
             (Self::Quantities, value) => map_members(value, respell),
-            (Self::Optional(shape), value) => reshape(value, shape, spell),
+            (Self::Optional(shape) | Self::Required(shape), value) => reshape(value, shape, spell),
             (Self::List(shape) | Self::RequiredList(shape), value) => {
                 map_members(value, |item| reshape(item, shape, spell))
             }
@@ -118,9 +120,11 @@ impl Field {
     /// The shape of the structs in this field.
     pub(super) fn shape(self) -> Shape {
         match self {
-            Self::Struct(shape) | Self::Optional(shape) | Self::List(shape) | Self::RequiredList(shape) => {
-                shape
-            }
+            Self::Struct(shape)
+            | Self::Optional(shape)
+            | Self::Required(shape)
+            | Self::List(shape)
+            | Self::RequiredList(shape) => shape,
             _ => &[],
         }
     }

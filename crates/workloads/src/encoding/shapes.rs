@@ -104,7 +104,7 @@ shapes! {
     REQUIREMENT { key: Text, operator: Text, values: Plain }
     PORTWORX_VOLUME { volumeID: Text, fsType: Plain, readOnly: Plain }
     SCALE_IO_VOLUME {
-        gateway: Text, system: Text, secretRef: Optional(REFERENCE), sslEnabled: Plain, protectionDomain: Plain,
+        gateway: Text, system: Text, secretRef: Required(REFERENCE), sslEnabled: Plain, protectionDomain: Plain,
         storagePool: Plain, storageMode: Plain, volumeName: Plain, fsType: Plain, readOnly: Plain,
     }
     STORAGE_OS_VOLUME {
