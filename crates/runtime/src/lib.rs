@@ -70,6 +70,7 @@ mod canonical;
 pub mod certificates;
 mod client;
 mod controller;
+pub mod cron;
 mod dns;
 mod election;
 mod flags;

@@ -7,7 +7,6 @@
 mod children;
 mod compaction;
 mod controller;
-mod cron;
 mod log;
 mod metrics;
 mod notices;

@@ -3,12 +3,10 @@
 use jiff::{SignedDuration, Timestamp};
 use windlass_api::tidb::BackupScheduleStatus;
 use windlass_backup_protocol::{Mode, in_seconds};
-use windlass_runtime::{Event, Plan, Wait, Write};
+use windlass_runtime::{Event, Plan, Wait, Write, cron::Cron};
 
 use super::{
-    Pass, children,
-    cron::Cron,
-    is_ahead,
+    Pass, children, is_ahead,
     view::{Child, Family, Peer, stamp},
 };
 use crate::Settings;

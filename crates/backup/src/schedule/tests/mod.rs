@@ -2,7 +2,6 @@
 
 mod children;
 mod compaction;
-mod cron;
 mod histories;
 mod log;
 mod metrics;

@@ -1,7 +1,10 @@
-//! Upstream's cron dialect, that of robfig/cron 1.2.
+//! Schedules, in the dialects of the Go library robfig/cron.
 //!
 //! A slot is a moment at which the zone's clocks show a matching time. So a time that a change of the clocks
 //! skips has no slot, and one that it repeats has two.
+
+#[cfg(test)]
+mod tests;
 
 use std::{iter, str::FromStr};
 
@@ -10,10 +13,20 @@ use jiff::{
     civil::{Date, DateTime},
     tz::TimeZone,
 };
-use windlass_runtime::parse_duration;
+
+use crate::parse_duration;
 
 /// The longest wait for a date, such as 29 February, to fall on a given weekday again.
 const HORIZON: SignedDuration = SignedDuration::from_hours(40 * 366 * 24);
+
+/// They differ in whether a day field such as `*/2` is unrestricted. If either day field is, a date must match both.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dialect {
+    /// It is. [`FromStr`] reads this dialect.
+    V1,
+    /// It is not. Pass the text through [`split_zone`] first.
+    V3,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cron {
@@ -33,7 +46,7 @@ pub struct Calendar {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Values {
     bits: u64,
-    /// Written with `*` or `?`, even under a step.
+    /// Written with `*` or `?`, and so unrestricted.
     starred: bool,
 }
 
@@ -80,6 +93,19 @@ impl FromStr for Cron {
     type Err = BadCron;
 
     fn from_str(text: &str) -> Result<Self, BadCron> {
+        Self::parse(text, Dialect::V1)
+    }
+}
+
+/// The zone that a `TZ=` or `CRON_TZ=` prefix names, and the rest.
+pub fn split_zone(text: &str) -> (Option<&str>, &str) {
+    let Some(rest) = text.strip_prefix("TZ=").or(text.strip_prefix("CRON_TZ=")) else { return (None, text) };
+    let (zone, fields) = rest.split_once(' ').unwrap_or((rest, ""));
+    (Some(zone), fields)
+}
+
+impl Cron {
+    pub fn parse(text: &str, dialect: Dialect) -> Result<Self, BadCron> {
         match Vec::from_iter(text.split_whitespace())[..] {
             ["@yearly" | "@annually"] => "0 0 1 1 *".parse(),
             ["@monthly"] => "0 0 1 * *".parse(),
@@ -91,13 +117,13 @@ impl FromStr for Cron {
                 Ok(Self::Every(SignedDuration::from_secs(period.as_secs().max(1) as i64)))
             }
             [first, ..] if first.starts_with('@') => Err(BadCron::Descriptor(text.trim().into())),
-            [first, ..] if first.contains("TZ=") => Err(BadCron::Zone),
+            [first, ..] if first.contains("TZ=") && dialect == Dialect::V1 => Err(BadCron::Zone),
             [minutes, hours, days, months, weekdays] => Ok(Self::At(Calendar {
-                minutes: MINUTE.list(minutes)?,
-                hours: HOUR.list(hours)?,
-                days: DAY.list(days)?,
-                months: MONTH.list(months)?,
-                weekdays: WEEKDAY.list(weekdays)?,
+                minutes: MINUTE.list(minutes, dialect)?,
+                hours: HOUR.list(hours, dialect)?,
+                days: DAY.list(days, dialect)?,
+                months: MONTH.list(months, dialect)?,
+                weekdays: WEEKDAY.list(weekdays, dialect)?,
             })),
             ref fields => Err(BadCron::Count(fields.len())),
         }
@@ -105,14 +131,15 @@ impl FromStr for Cron {
 }
 
 impl Field {
-    fn list(&'static self, text: &str) -> Result<Values, BadCron> {
+    fn list(&'static self, text: &str, dialect: Dialect) -> Result<Values, BadCron> {
         text.split(',').filter(|text| !text.is_empty()).try_fold(Values::default(), |all, text| {
-            let more = self.range(text).ok_or_else(|| BadCron::Range { field: self, text: text.into() })?;
+            let more =
+                self.range(text, dialect).ok_or_else(|| BadCron::Range { field: self, text: text.into() })?;
             Ok(Values { bits: all.bits | more.bits, starred: all.starred || more.starred })
         })
     }
 
-    fn range(&self, text: &str) -> Option<Values> {
+    fn range(&self, text: &str, dialect: Dialect) -> Option<Values> {
         let (span, step) = text.split_once('/').map_or((text, None), |(span, step)| (span, Some(step)));
         let (from, to) = span.split_once('-').map_or((span, None), |(from, to)| (from, Some(to)));
         let starred = ["*", "?"].contains(&from);
@@ -124,7 +151,7 @@ impl Field {
         };
         let step = step.unwrap_or("1").parse().ok().filter(|step| *step > 0)?;
         let bits = values.step_by(step).fold(0, |bits, value| bits | 1 << value);
-        (bits != 0).then_some(Values { bits, starred })
+        (bits != 0).then_some(Values { bits, starred: starred && (step == 1 || dialect == Dialect::V1) })
     }
 
     fn value(&self, text: &str) -> Option<usize> {
@@ -159,6 +186,25 @@ impl Cron {
             from = until;
         }
         None
+    }
+
+    /// The last of the slots that follow `after`, up to and including `until`.
+    pub fn latest(&self, after: Timestamp, until: Timestamp, zone: &TimeZone) -> Option<Timestamp> {
+        let due_after =
+            |second| self.next(Timestamp::from_second(second).ok()?, zone).filter(|slot| *slot <= until);
+        let (mut latest, mut bound) = (due_after(after.as_second())?.as_second(), until.as_second());
+        if let Self::Every(period) = self {
+            return Timestamp::from_second(bound - (bound - latest) % period.as_secs()).ok();
+        }
+        // A search by halves, as years of slots may have been missed. None is due after `bound`.
+        while latest < bound {
+            let middle = latest + (bound - latest) / 2;
+            match due_after(middle) {
+                Some(slot) => latest = slot.as_second(),
+                None => bound = middle,
+            }
+        }
+        Timestamp::from_second(latest).ok()
     }
 }
 

@@ -1,6 +1,6 @@
 use jiff::{Timestamp, tz::TimeZone};
 
-use crate::schedule::cron::Cron;
+use super::{Cron, Dialect, split_zone};
 
 fn slots(text: &str, zone: &str, from: &str) -> Vec<String> {
     let (cron, zone): (Cron, _) = (text.parse().unwrap(), TimeZone::get(zone).unwrap());
@@ -62,5 +62,46 @@ fn a_fault_names_its_field_and_its_text() {
     for (text, expected) in cases {
         let fault = text.parse::<Cron>().unwrap_err().to_string();
         assert!(fault.contains(expected), "{text}: {fault}");
+    }
+}
+
+#[test]
+fn in_version_3_a_star_under_a_step_restricts_the_days() {
+    let first = |text| {
+        let slot = Cron::parse(text, Dialect::V3)
+            .unwrap()
+            .next("2030-01-01T00:00:00Z".parse().unwrap(), &TimeZone::UTC);
+        slot.unwrap().strftime("%a %d").to_string()
+    };
+
+    assert_eq!(first("0 0 */2 * fri"), "Thu 03");
+    assert_eq!(first("0 0 */1 * fri"), "Fri 04");
+}
+
+#[test]
+fn a_prefix_names_a_zone() {
+    assert_eq!(split_zone("TZ=Asia/Tokyo @daily"), (Some("Asia/Tokyo"), "@daily"));
+    assert_eq!(split_zone("CRON_TZ=UTC 0 0 * * *"), (Some("UTC"), "0 0 * * *"));
+    assert_eq!(split_zone("TZ=UTC"), (Some("UTC"), ""));
+    assert_eq!(split_zone("@daily"), (None, "@daily"));
+}
+
+#[test]
+fn the_latest_slot_is_the_one_that_a_walk_would_end_on() {
+    let (zone, start) =
+        (TimeZone::get("Europe/Berlin").unwrap(), "2030-10-25T00:00:07Z".parse::<Timestamp>().unwrap());
+
+    for text in ["*/7 * * * *", "30 2 * * *", "0 0 1 * *", "@every 50m", "0 0 30 2 *"] {
+        let cron: Cron = text.parse().unwrap();
+        for seconds in [-60, 0, 412, 413, 3000, 174_592, 174_593, 178_193, 900_000] {
+            let until = start + jiff::SignedDuration::from_secs(seconds);
+            let walk = std::iter::successors(cron.next(start, &zone), |time| cron.next(*time, &zone));
+
+            assert_eq!(
+                cron.latest(start, until, &zone),
+                walk.take_while(|slot| *slot <= until).last(),
+                "{text} {until}"
+            );
+        }
     }
 }
