@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use windlass_runtime::{Lock, LockKind, Program, Runtime, Timings, UpstreamFlags};
 
-use crate::{Cluster, Gates, Settings, cloneset, names, readiness, sidecarset};
+use crate::{
+    Cluster, Gates, Settings, broadcast_job, budget, cloneset, cron_job, names, readiness, sidecarset,
+};
 
 const UPSTREAM_NAMESPACE: &str = "kruise-system";
 
@@ -13,6 +15,9 @@ type Start = fn(&Runtime, &Arc<Cluster>);
 const STARTS: &[(&str, Start)] = &[
     (names::CLONE_SET, cloneset::start),
     (names::SIDECAR_SET, sidecarset::start),
+    (names::BUDGET, budget::start),
+    (names::BROADCAST_JOB, broadcast_job::start),
+    (names::CRON_JOB, cron_job::start),
     (names::POD_READINESS, readiness::start),
 ];
 

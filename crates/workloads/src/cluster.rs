@@ -9,6 +9,7 @@ use windlass_runtime::{ApiError, Cache, Index, Key, Object, ObjectRef, Queue, Re
 
 use crate::{
     Settings,
+    budget::finder::Finder,
     in_place::Resize,
     names,
     pods::actions::BUDGET_WAIT,
@@ -26,6 +27,7 @@ pub struct Cluster {
     nodes: OnceLock<Cache<Node>>,
     budgets: OnceLock<Cache<Budget>>,
     sidecars: OnceLock<sidecarset::Caches>,
+    finder: OnceLock<Finder>,
     resize: OnceCell<Resize>,
     failures: Mutex<std::collections::HashMap<(&'static str, Key), Failure>>,
 }
@@ -37,7 +39,7 @@ pub struct Owned<V> {
 }
 
 impl<V: View> Owned<V> {
-    fn new(cache: Cache<V>, controller: fn(&V) -> Option<&Owner>) -> Self {
+    pub(crate) fn new(cache: Cache<V>, controller: fn(&V) -> Option<&Owner>) -> Self {
         // A UID is never a namespace's name with a slash after it.
         let by_owner = cache.index(move |object| match controller(object) {
             Some(owner) => vec![owner.uid.to_string()],
@@ -78,6 +80,7 @@ impl Cluster {
             nodes: OnceLock::new(),
             budgets: OnceLock::new(),
             sidecars: OnceLock::new(),
+            finder: OnceLock::new(),
             resize: OnceCell::new(),
             failures: Mutex::default(),
         })
@@ -109,6 +112,10 @@ impl Cluster {
 
     pub fn sidecars(&self) -> &sidecarset::Caches {
         self.sidecars.get_or_init(|| sidecarset::Caches::open(&self.reader, &self.settings.own_namespace))
+    }
+
+    pub(crate) fn finder(&self) -> &Finder {
+        self.finder.get_or_init(|| Finder::new(&self.reader))
     }
 
     /// Where another install serves the budgets, its webhook guards our deletions. It cannot guard an in-place
@@ -224,7 +231,7 @@ impl Cluster {
     }
 }
 
-fn wake_owner<V: View>(
+pub(crate) fn wake_owner<V: View>(
     cache: &Cache<V>,
     controller: fn(&V) -> Option<&Owner>,
     kind: &'static str,

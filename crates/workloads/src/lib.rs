@@ -5,10 +5,12 @@
 
 pub mod admission;
 pub mod amount;
+pub mod broadcast_job;
 pub mod budget;
 mod cli;
 pub mod cloneset;
 pub mod cluster;
+pub mod cron_job;
 pub mod encoding;
 pub mod in_place;
 pub mod names;

@@ -5,6 +5,7 @@ use std::{collections::HashMap, panic::AssertUnwindSafe};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use futures::FutureExt;
 use http::StatusCode;
+use k8s_openapi::api::authentication::v1::UserInfo;
 use serde::{Deserialize, Serialize};
 use serde_json::{
     Value, json,
@@ -49,6 +50,7 @@ pub struct Request {
     pub object: Value,
     pub old_object: Value,
     pub dry_run: bool,
+    pub user_info: UserInfo,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

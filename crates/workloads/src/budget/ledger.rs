@@ -46,15 +46,12 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn charge(&mut self, pod: &Object<Pod>, operation: Operation) -> Result<(), Refusal> {
-        let name = pod.annotations.get(names::RELATED_BUDGET);
+        let name = budget_of(pod);
         let Some(place) = self.budgets.iter().position(|budget| Some(budget.name()) == name) else {
             return Ok(());
         };
         let budget = &self.budgets[place];
-        if pod.annotations.get(NO_PROTECT) == Some("true")
-            || !counts_as_available(pod)
-            || !self.guards(budget, operation)
-        {
+        if !self.guards(budget, operation) {
             return Ok(());
         }
         let refuse = |why: &str| {
@@ -85,7 +82,8 @@ impl<'a> Ledger<'a> {
         } else {
             &mut status.disrupted_pods
         };
-        list.insert(pod.name().into(), Time(self.now));
+        // Our clock may be behind the one that dated the pod.
+        list.insert(pod.name().into(), Time(self.now.max(pod.created)));
         Ok(())
     }
 
@@ -108,6 +106,12 @@ impl<'a> Ledger<'a> {
             }
         }
     }
+}
+
+/// The name of the budget that a disruption of the pod would be charged to.
+pub fn budget_of(pod: &Pod) -> Option<&str> {
+    let is_exempt = pod.annotations.get(NO_PROTECT) == Some("true") || !counts_as_available(pod);
+    pod.annotations.get(names::RELATED_BUDGET).filter(|_| !is_exempt)
 }
 
 /// Reservations aside.

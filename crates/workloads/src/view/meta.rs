@@ -37,7 +37,7 @@ impl Pairs {
     }
 
     /// Reads a map, and keeps only the entries whose keys are `wanted`.
-    pub(super) fn read<'de, D: Deserializer<'de>>(
+    pub(crate) fn read<'de, D: Deserializer<'de>>(
         from: D,
         wanted: fn(&str) -> bool,
     ) -> Result<Self, D::Error> {

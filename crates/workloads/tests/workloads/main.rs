@@ -2,8 +2,11 @@
 
 #![allow(clippy::unwrap_used, reason = "all of this is test code")]
 
+mod broadcast_job;
+mod budget;
 mod cloneset;
 mod convert;
+mod cron_job;
 mod defaults;
 mod encoding;
 mod rules;

@@ -9,6 +9,7 @@ use windlass_runtime::is_dns_label;
 
 use super::{Findings, amount};
 use crate::Settings;
+use crate::cron_job::check_schedule;
 use crate::encoding::meaning;
 
 const OWN_LABELS: [&str; 2] = ["broadcastjob-name", "broadcastjob-controller-uid"];
@@ -65,6 +66,7 @@ pub(super) fn inspect_cron(found: &mut Findings, object: &Value, settings: &Sett
     let mut timing = object["spec"].as_object().cloned().unwrap_or_default();
     let templates = timing.insert("template".into(), json!({})).unwrap_or_default();
     let Some(spec) = found.decode::<AdvancedCronJobSpec>("spec", &timing.into()) else { return };
+    found.faults.extend(check_schedule(&object["spec"]));
     found.not_negative("spec.startingDeadlineSeconds", spec.starting_deadline_seconds);
     found.not_negative("spec.successfulJobsHistoryLimit", spec.successful_jobs_history_limit);
     found.not_negative("spec.failedJobsHistoryLimit", spec.failed_jobs_history_limit);
