@@ -7,12 +7,14 @@ Takes a dict:
   upstreamEndpoints  optional: true if some of its releases keep that lock in an Endpoints object
   args               optional: the controller's own flags
   volumes            optional: volume sources by name, each mounted read-only at /<name>
+  webhooks           optional: the `port` that they are served on, and `shutdownDelaySeconds`
 */}}
 {{- define "windlass.controller" -}}
 {{- $upstreamLease := .upstreamLease -}}
 {{- $upstreamEndpoints := .upstreamEndpoints -}}
 {{- $ownArgs := .args | default list -}}
 {{- $volumes := .volumes | default dict -}}
+{{- $webhooks := .webhooks -}}
 {{- with .root -}}
 {{- $election := .Values.leaderElection -}}
 {{- $lease := $election.leaseName | default (printf "windlass-%s" .Chart.Name) -}}
@@ -40,7 +42,7 @@ spec:
           labelSelector:
             matchLabels: {{- include "windlass.selectorLabels" . | nindent 14 }}
       containers:
-        - {{ include "windlass.container" (dict "root" . "args" (concat $args $ownArgs)) | indent 10 | trim }}
+        - {{ include "windlass.container" (dict "root" . "args" (concat $args $ownArgs) "webhooks" $webhooks) | indent 10 | trim }}
           {{- include "windlass.restricted" . | nindent 10 }}
           # Heap profiles pass through a temporary file.
           volumeMounts:

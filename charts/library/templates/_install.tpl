@@ -6,10 +6,13 @@ Takes a dict:
   root     the chart's context
   crds     the names of the CRDs that the chart's binary carries
   objects  optional: YAML documents to create unless they exist, all of kinds among `crds`
+  args     optional: the whole command line, in place of `install`
 */}}
 {{- define "windlass.install" -}}
 {{- $crds := .crds -}}
 {{- $objects := .objects | default "" | trim -}}
+{{- $args := .args | default (list "install") -}}
+{{- if $objects }}{{ $args = concat $args (list "--create-missing" "/initial/objects.yaml") }}{{ end -}}
 {{- with .root -}}
 {{- if .Values.crds.install -}}
 {{- $name := printf "%s-install" (include "windlass.name" .) -}}
@@ -90,7 +93,7 @@ spec:
         - name: install
           image: {{ include "windlass.image" . | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
-          args: [install{{ if $objects }}, --create-missing, /initial/objects.yaml{{ end }}]
+          args: {{ toJson $args }}
           env: {{- toYaml .Values.extraEnv | nindent 12 }}
           resources: {{- toYaml .Values.resources | nindent 12 }}
           terminationMessagePolicy: FallbackToLogsOnError

@@ -29,7 +29,7 @@ securityContext:
 
 {{/*
 The fields of the chart's one container, but for its security context and mounts.
-Takes a dict: `root` (the chart's context) and `args` (a list, put before the user's own).
+Takes a dict: `root` (the chart's context), `args` (a list, put before the user's own) and `webhooks` (optional).
 */}}
 {{- define "windlass.container" -}}
 {{- $values := .root.Values -}}
@@ -51,6 +51,13 @@ env:
 ports:
   - name: metrics
     containerPort: {{ $values.metrics.port }}
+{{- with .webhooks }}
+  - name: webhooks
+    containerPort: {{ .port }}
+lifecycle:
+  preStop:
+    sleep: {seconds: {{ .shutdownDelaySeconds }}}
+{{- end }}
 livenessProbe:
   httpGet: {path: /healthz, port: metrics}
   timeoutSeconds: 5

@@ -63,6 +63,11 @@ impl Runtime {
         self.tasks.lock().push(task.boxed());
     }
 
+    /// Those that `--controllers` chose.
+    pub fn controllers(&self) -> &[&'static str] {
+        &self.controllers
+    }
+
     /// Whether `--controllers` includes this one, so that a program can skip its caches too.
     pub fn runs(&self, controller: &str) -> bool {
         self.controllers.contains(&controller)
@@ -128,6 +133,7 @@ impl Runtime {
         // A replica that cannot see the cluster should not keep another from leading.
         tokio::select! {
             () = self.applier.reader.all_synced() => self.readiness.lift(CACHES_FILLING),
+            () = self.readiness.lifted(CACHES_FILLING) => {}
             () = signals.next() => return Ok(()),
         }
         let mut workers = spawn_all(self.workers.into_inner());

@@ -2,10 +2,15 @@
 
 use std::sync::Arc;
 
-use windlass_runtime::{Lock, LockKind, Program, Runtime, Timings, UpstreamFlags};
+use windlass_runtime::{
+    Lock, LockKind, Program, Runtime, Standing, Timings, UpstreamFlags,
+    prometheus_client::metrics::gauge::Gauge,
+};
 
 use crate::{
-    Cluster, Gates, Settings, broadcast_job, budget, cloneset, cron_job, names, readiness, sidecarset,
+    Cluster, Gates, Settings,
+    admission::{self, WebhookFlags, kinds},
+    broadcast_job, budget, cloneset, cron_job, names, readiness, sidecarset,
 };
 
 const UPSTREAM_NAMESPACE: &str = "kruise-system";
@@ -22,9 +27,14 @@ const STARTS: &[(&str, Start)] = &[
 ];
 
 #[derive(clap::Args)]
+#[command(
+    after_help = "The commands `take-over` and `give-back` hand the webhooks over from kruise-manager, and back."
+)]
 pub struct Cli {
     #[command(flatten)]
     settings: Settings,
+    #[command(flatten)]
+    webhooks: WebhookFlags,
     /// The name of kruise-manager's Lease
     #[arg(long, default_value = "kruise-manager", value_name = "NAME", help_heading = "Leader election")]
     resourcelock_name: String,
@@ -108,6 +118,10 @@ impl Program for Cli {
         ignored_switches: &["disable-no-deepcopy", "enable-pprof"],
     };
 
+    fn crds(controllers: &[&str]) -> Vec<&'static str> {
+        kinds::served_by(controllers).map(|kind| kind.crd).collect()
+    }
+
     fn upstream_locks(&self) -> Vec<Lock> {
         vec![Lock {
             kind: LockKind::Lease,
@@ -123,10 +137,25 @@ impl Program for Cli {
 
     fn start(self, runtime: &Runtime) -> anyhow::Result<()> {
         let gates = Gates::read(|gate| runtime.feature_enabled(gate));
+        let upstream_namespace = self.lock_namespace().to_owned();
         let cluster = Cluster::new(runtime, Settings { gates, ..self.settings });
         for (_, start) in STARTS.iter().filter(|(name, _)| runtime.runs(name)) {
             start(runtime, &cluster);
         }
-        Ok(())
+        export_leadership(runtime);
+        admission::start(runtime, &cluster, self.webhooks, &upstream_namespace)
     }
+}
+
+fn export_leadership(runtime: &Runtime) {
+    let gauge: Gauge =
+        runtime.metric("kruise_manager_is_leader", "1 while the controllers run in this replica");
+    let writer = runtime.writer();
+    runtime.spawn(async move {
+        loop {
+            let standing = writer.standing();
+            gauge.set((standing == Standing::Leader).into());
+            writer.standing_changed(standing).await;
+        }
+    });
 }

@@ -12,6 +12,7 @@ pub mod cloneset;
 pub mod cluster;
 pub mod cron_job;
 pub mod encoding;
+pub mod handover;
 pub mod in_place;
 pub mod names;
 pub mod pods;

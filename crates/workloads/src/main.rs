@@ -1,5 +1,7 @@
 use std::process::ExitCode;
 
+use windlass_workloads::{Cli, handover};
+
 fn main() -> ExitCode {
-    windlass_runtime::main::<windlass_workloads::Cli>()
+    handover::commands::main().unwrap_or_else(windlass_runtime::main::<Cli>)
 }

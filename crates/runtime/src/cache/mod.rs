@@ -393,7 +393,8 @@ impl Reader {
         !sinks.is_empty() && Header::read(&json).is_ok_and(left_out)
     }
 
-    pub(crate) async fn all_synced(&self) {
+    /// Waits for every open cache.
+    pub async fn all_synced(&self) {
         for sink in self.sinks(|_| true) {
             sink.progress().synced().await;
         }

@@ -9,6 +9,8 @@ mod convert;
 mod cron_job;
 mod defaults;
 mod encoding;
+mod entries;
+mod handover;
 mod rules;
 mod sidecarset;
 mod world;

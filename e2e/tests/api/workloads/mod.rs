@@ -1,6 +1,8 @@
 //! `windlass-workloads`, with stand-ins for the scheduler and the kubelets.
 
 mod cloneset;
+mod handover;
 mod program;
+mod webhooks;
 
 const NONE: [&str; 0] = [];
