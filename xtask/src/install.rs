@@ -13,6 +13,8 @@ pub const TIDB: [&str; 2] = ["tidb-cluster", "backup"];
 
 pub const KARMADA: [&str; 1] = ["karmada"];
 
+pub const WORKLOADS: [&str; 1] = ["workloads"];
+
 pub const NAMESPACE: &str = "windlass";
 
 /// Packs each of `controllers` from `binaries` under the name that its chart has by default, and loads it.

@@ -102,7 +102,8 @@ fn nodes_tier(options: &Options, binaries: &Path) -> Result<()> {
     let default_name = if options.reuse { crate::DEFAULT_CLUSTER } else { "windlass-test" };
     let name = options.name.as_deref().unwrap_or(default_name);
     let cluster = if options.reuse { cluster::find(name)? } else { Cluster::up(name)? };
-    let controllers = [&install::MACHINE_CONFIG[..], &install::TIDB, &install::KARMADA].concat();
+    let controllers =
+        [&install::MACHINE_CONFIG[..], &install::TIDB, &install::KARMADA, &install::WORKLOADS].concat();
     install::load_images(&cluster, binaries, &controllers)?;
 
     let mut tests = options.cargo_test(&["--test=nodes"]);

@@ -12,3 +12,4 @@ mod karmada;
 mod machines;
 mod rollout;
 mod tidb;
+mod workloads;

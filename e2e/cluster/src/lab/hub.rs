@@ -26,7 +26,7 @@ pub fn run(lab: &Lab) -> Result<()> {
     fs::create_dir(&folder)?;
     let launch =
         |name: &str, command: &mut Command| Daemon::start(command, &folder.join(format!("{name}.log")));
-    let server = ApiServer::start(&programs, &folder, network::HUB, &[], launch)?;
+    let server = ApiServer::start(&programs, &folder, network::HUB, &API_SERVER_FLAGS, launch)?;
 
     fs::write(folder.join("Corefile"), corefile())?;
     let start = |name, flags: &[&str]| launch(name, programs.command(name).args(flags).current_dir(&folder));
@@ -55,6 +55,9 @@ pub fn run(lab: &Lab) -> Result<()> {
         Ok((Process::recorded(&owner).is_none() && owner.exists()).then_some(()))
     })
 }
+
+/// No kube-proxy runs in the hub, so a webhook is called at one of its pods and not at its Service.
+const API_SERVER_FLAGS: [&str; 1] = ["--enable-aggregator-routing"];
 
 const CONTROLLER_MANAGER_FLAGS: [&str; 4] = [
     "--root-ca-file=certs/apiserver.crt",

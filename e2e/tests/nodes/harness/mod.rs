@@ -22,7 +22,10 @@ use windlass_cluster::process::Run;
 use windlass_cluster::{Cluster, Node};
 
 pub use self::history::History;
-pub use self::release::{FLEET_NAMESPACE, KARMADA_NAMESPACE, NAMESPACE, TIDB_NAMESPACE, setting};
+pub use self::release::{
+    FLEET_NAMESPACE, KARMADA_NAMESPACE, NAMESPACE, SHOP_NAMESPACE, TIDB_NAMESPACE, WORKLOADS_NAMESPACE,
+    setting,
+};
 
 /// Far above what anything takes, so that a busy machine fails no test.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -73,6 +76,7 @@ impl Turn {
         }
         let client = Client::try_from(Kubeconfig::read_from(CLUSTER.kubeconfig()).unwrap()).unwrap();
         let turn = Self { cluster: &CLUSTER, client, installed };
+        turn.remove_shop();
         turn.remove_tidb();
         turn.remove_karmada();
         turn

@@ -15,6 +15,10 @@ pub const TIDB_NAMESPACE: &str = "tidb";
 pub const KARMADA_NAMESPACE: &str = "karmada";
 /// Holds its control planes.
 pub const FLEET_NAMESPACE: &str = "fleets";
+/// Holds the workloads controller.
+pub const WORKLOADS_NAMESPACE: &str = "kruise-system";
+/// Holds its workloads.
+pub const SHOP_NAMESPACE: &str = "shop";
 
 /// One of the variables that xtask sets.
 pub fn setting(name: &str) -> String {
@@ -52,6 +56,15 @@ impl Turn {
     /// Installs the karmada controller for this turn.
     pub fn install_karmada(&self, values: &str) {
         self.install_release("karmada", KARMADA_NAMESPACE, "karmada", values);
+    }
+
+    /// Installs the workloads controller for this turn.
+    pub fn install_workloads(&self) {
+        self.install_release("workloads", WORKLOADS_NAMESPACE, "workloads", "");
+    }
+
+    pub fn uninstall_workloads(&self) {
+        self.uninstall_release("workloads", WORKLOADS_NAMESPACE);
     }
 
     fn install_release(&self, release: &str, namespace: &str, chart: &str, values: &str) {

@@ -3,7 +3,9 @@
 use kube::{Api, ResourceExt};
 use windlass_api::machine_config::{MachineConfig, ROLE_LABEL};
 
-use super::{FLEET_NAMESPACE, KARMADA_NAMESPACE, NAMESPACE, TIDB_NAMESPACE, Turn};
+use super::{
+    FLEET_NAMESPACE, KARMADA_NAMESPACE, NAMESPACE, SHOP_NAMESPACE, TIDB_NAMESPACE, Turn, WORKLOADS_NAMESPACE,
+};
 
 pub const SOLO_LABEL: &str = "node-role.kubernetes.io/solo";
 
@@ -76,6 +78,20 @@ impl Turn {
         // An API server that loses its etcd first would use up its grace period.
         let everything = "deployments,statefulsets,replicasets,pods --all --grace-period=1";
         self.kubectl(&format!("delete {everything} --namespace={FLEET_NAMESPACE}"));
+        self.kubectl(&format!("delete {namespaces}"));
+    }
+
+    /// Removes the workloads controller, its CRDs and its workloads, if a test left them.
+    pub(super) fn remove_shop(&self) {
+        let namespaces = format!("namespaces {WORKLOADS_NAMESPACE} {SHOP_NAMESPACE} --ignore-not-found");
+        if self.kubectl(&format!("get {namespaces}")).is_empty() {
+            return;
+        }
+        self.uninstall_workloads();
+        let crds = self.kubectl("get customresourcedefinitions --output=name");
+        for crd in crds.lines().filter(|crd| crd.ends_with(".kruise.io")) {
+            self.kubectl(&format!("delete {crd}"));
+        }
         self.kubectl(&format!("delete {namespaces}"));
     }
 
