@@ -10,7 +10,7 @@ use windlass_runtime::{
 use crate::{
     Cluster, Gates, Settings,
     admission::{self, WebhookFlags, kinds},
-    broadcast_job, budget, cloneset, cron_job, names, readiness, sidecarset,
+    broadcast_job, budget, cloneset, cron_job, daemonset, names, readiness, sidecarset, statefulset,
 };
 
 const UPSTREAM_NAMESPACE: &str = "kruise-system";
@@ -19,6 +19,8 @@ type Start = fn(&Runtime, &Arc<Cluster>);
 
 const STARTS: &[(&str, Start)] = &[
     (names::CLONE_SET, cloneset::start),
+    (names::STATEFUL_SET, statefulset::start),
+    (names::DAEMON_SET, daemonset::start),
     (names::SIDECAR_SET, sidecarset::start),
     (names::BUDGET, budget::start),
     (names::BROADCAST_JOB, broadcast_job::start),

@@ -68,6 +68,17 @@ pub struct Failure {
     pub message: String,
 }
 
+impl Failure {
+    /// For an Event.
+    pub fn reason(&self) -> &'static str {
+        match &*self.verb {
+            "create" => "FailedCreate",
+            "delete" => "FailedDelete",
+            _ => "FailedUpdate",
+        }
+    }
+}
+
 impl Cluster {
     pub fn new(runtime: &Runtime, settings: Settings) -> Arc<Self> {
         Arc::new(Self {

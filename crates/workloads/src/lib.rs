@@ -11,6 +11,7 @@ mod cli;
 pub mod cloneset;
 pub mod cluster;
 pub mod cron_job;
+pub mod daemonset;
 pub mod encoding;
 pub mod handover;
 pub mod in_place;
@@ -20,6 +21,7 @@ mod readiness;
 pub mod revisions;
 mod settings;
 pub mod sidecarset;
+pub mod statefulset;
 pub mod view;
 
 pub use cli::Cli;

@@ -3,11 +3,13 @@
 //! All progress is in the pod's annotations, in upstream's form, so either controller can finish what the other began.
 
 mod change;
+mod changes;
 mod completion;
 mod record;
 mod steps;
 
 pub use change::{Change, Obstacle, Rules};
+pub use changes::Changes;
 pub use completion::{is_complete, is_replaced, note_replacements, sidecars_are_replaced};
 pub use record::{ImageId, Record};
 pub use steps::{Resize, Writes, begin, resume};

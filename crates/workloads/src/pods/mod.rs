@@ -1,6 +1,7 @@
 //! What the workloads have in common in making, ordering, stopping and looking after pods.
 
 pub mod actions;
+pub mod adoption;
 pub mod allowance;
 pub mod conditions;
 pub mod draft;

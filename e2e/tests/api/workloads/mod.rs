@@ -4,5 +4,8 @@ mod cloneset;
 mod handover;
 mod program;
 mod webhooks;
+mod daemonset;
+mod program;
+mod statefulset;
 
 const NONE: [&str; 0] = [];
