@@ -11,21 +11,27 @@ use windlass_workloads::admission::{defaults, rules};
 use windlass_workloads::{Settings, sidecarset};
 
 const STORED_AS_GIVEN: [&str; 2] = ["CloneSet", "PodUnavailableBudget"];
-const STORED_AS_BETA: [&str; 5] = ["StatefulSet", "DaemonSet", "SidecarSet", "BroadcastJob", "AdvancedCronJob"];
+const STORED_AS_BETA: [&str; 5] =
+    ["StatefulSet", "DaemonSet", "SidecarSet", "BroadcastJob", "AdvancedCronJob"];
 
 /// An example, and the start of each fault that it has.
 const REFUSED: &[(&str, &[&str])] = &[];
 
 fn main() -> Result<()> {
-    let folder: PathBuf = std::env::args_os().nth(1).context("pass the folder of upstream's examples")?.into();
+    let folder: PathBuf =
+        std::env::args_os().nth(1).context("pass the folder of upstream's examples")?.into();
     let (mut admitted, mut refused, mut surprises) = (0, 0, Vec::new());
     for entry in fs::read_dir(&folder).with_context(|| format!("cannot list {}", folder.display()))? {
         let path = entry?.path();
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let example = serde_saphyr::from_str(&fs::read_to_string(&path)?).with_context(|| name.to_string())?;
+        let example =
+            serde_saphyr::from_str(&fs::read_to_string(&path)?).with_context(|| name.to_string())?;
         let Some(faults) = judge(&example).with_context(|| name.to_string())? else { continue };
-        let expected = REFUSED.iter().find(|(listed, _)| *listed == name).map_or(&[][..], |(_, faults)| faults);
-        if faults.len() != expected.len() || faults.iter().zip(expected).any(|(fault, start)| !fault.starts_with(start)) {
+        let expected =
+            REFUSED.iter().find(|(listed, _)| *listed == name).map_or(&[][..], |(_, faults)| faults);
+        if faults.len() != expected.len()
+            || faults.iter().zip(expected).any(|(fault, start)| !fault.starts_with(start))
+        {
             surprises.push(format!("{name}: expected {expected:?}, found {faults:?}"));
         }
         *(if faults.is_empty() { &mut admitted } else { &mut refused }) += 1;

@@ -1,11 +1,13 @@
 //! `windlass-workloads`, with stand-ins for the scheduler and the kubelets.
 
+mod budget;
 mod cloneset;
-mod handover;
-mod program;
-mod webhooks;
 mod daemonset;
+mod handover;
+mod jobs;
 mod program;
+mod sidecarset;
 mod statefulset;
+mod webhooks;
 
 const NONE: [&str; 0] = [];
