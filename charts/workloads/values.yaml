@@ -27,8 +27,9 @@ featureGates: {}
 
 webhooks:
   port: 9876
-  # The start of the configurations' names. Releases that run the same controller each need their own.
-  prefix: windlass-workloads
+  # The start of the configurations' names, which decide the order of webhooks: this sorts where upstream's do.
+  # Releases that run the same controller each need their own.
+  prefix: kruise-windlass
   # Empty means <release>-certs. With the gate EnableExternalCerts, yours: it needs tls.crt, tls.key and ca.crt.
   secretName: ""
   certificateLifetime: 1y
@@ -47,7 +48,7 @@ podDisruptionBudget:
 leaderElection:
   # Empty means windlass-workloads. Releases that run different controllers each need their own.
   leaseName: ""
-  # Where kruise-manager keeps its Lease, and we ours. No controller runs while that program holds it.
+  # Where the Leases, SidecarSets' revisions and kruise-configuration are. No controller runs while kruise-manager leads.
   # Empty means this release's namespace, so set it for a takeover: upstream's is usually kruise-system.
   upstreamNamespace: ""
 

@@ -14,6 +14,10 @@
 {{- toJson $crds -}}
 {{- end }}
 
+{{- define "workloads.upstreamNamespace" -}}
+{{ .Values.leaderElection.upstreamNamespace | default .Release.Namespace }}
+{{- end }}
+
 {{- define "workloads.secret" -}}
 {{ .Values.webhooks.secretName | default (printf "%s-certs" (include "windlass.name" .)) }}
 {{- end }}

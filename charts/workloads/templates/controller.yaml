@@ -1,5 +1,6 @@
 {{- $args := list
   (printf "--controllers=%s" (include "workloads.controllers" .))
+  (printf "--sidecarset-namespace=%s" (include "workloads.upstreamNamespace" .))
   (printf "--webhook-service=%s" (include "windlass.name" .))
   (printf "--webhook-port=%d" (int .Values.webhooks.port))
   (printf "--webhook-prefix=%s" .Values.webhooks.prefix)

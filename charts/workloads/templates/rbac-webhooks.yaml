@@ -68,7 +68,7 @@ rules:
     resources: [secrets]
     verbs: [create]
 ---
-{{ include "windlass.role" (dict "root" . "namespace" (.Values.leaderElection.upstreamNamespace | default .Release.Namespace) "name" "upstream-ca") }}
+{{ include "windlass.role" (dict "root" . "namespace" (include "workloads.upstreamNamespace" .) "name" "upstream-ca") }}
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [kruise-webhook-certs]

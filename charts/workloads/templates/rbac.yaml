@@ -75,6 +75,16 @@
   - apiGroups: ["*"]
     resources: ["*/scale"]
     verbs: [get]
+  # These have no scale.
+  - apiGroups: [apps, apps.kruise.io]
+    resources: [daemonsets]
+    verbs: [get]
+  - apiGroups: [apps.kruise.io]
+    resources: [broadcastjobs]
+    verbs: [get]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [get]
   {{- else if and (or $ownsPods $on.sidecarset) (or $gates.PodUnavailableBudgetUpdateGate $gates.AllAlpha) }}
   # Updates are charged to the budgets that another release serves.
   - apiGroups: [policy.kruise.io]
@@ -96,7 +106,7 @@
   {{- end }}
 {{- if $on.sidecarset }}
 ---
-{{ include "windlass.role" (dict "root" . "namespace" .Release.Namespace "name" "sidecarsets") }}
+{{ include "windlass.role" (dict "root" . "namespace" (include "workloads.upstreamNamespace" .) "name" "sidecarsets") }}
   - apiGroups: [apps]
     resources: [controllerrevisions]
     verbs: [get, list, watch, create, patch, delete]

@@ -11,8 +11,10 @@ pub enum Round {
     Down,
 }
 
-pub fn percent(text: &str) -> Option<u32> {
-    text.strip_suffix('%').filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))?.parse().ok()
+/// It may have a fraction, as in "99.9%".
+pub fn percent(text: &str) -> Option<f64> {
+    let is_plain = |number: &&str| number.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    text.strip_suffix('%').filter(is_plain)?.parse().ok()
 }
 
 /// `None` if it is negative, or text that is no percentage.
@@ -20,8 +22,8 @@ pub fn of(amount: &IntOrString, total: i32, round: Round) -> Option<i32> {
     let count = match amount {
         IntOrString::Int(count) => u64::try_from(*count).ok()?,
         IntOrString::String(text) => {
-            let hundredths = u64::from(percent(text)?) * u64::try_from(total).ok()?;
-            if round == Round::Up { hundredths.div_ceil(100) } else { hundredths / 100 }
+            let share = percent(text)? * f64::from(u32::try_from(total).ok()?) / 100.0;
+            (if round == Round::Up { share.ceil() } else { share.floor() }) as u64
         }
     };
     Some(count.min(UNLIMITED as u64) as i32)
@@ -41,6 +43,6 @@ pub fn read(
 /// How many of `replicas` a partition leaves on old revisions. Only "100%" leaves all of several.
 pub fn partition(field: &str, amount: Option<&IntOrString>, replicas: i32) -> Result<i32, String> {
     let count = read(field, amount, replicas, Round::Up)?.unwrap_or(0);
-    let is_part = matches!(amount, Some(IntOrString::String(text)) if percent(text) < Some(100));
+    let is_part = matches!(amount, Some(IntOrString::String(text)) if percent(text) < Some(100.0));
     Ok(count.min(if is_part && replicas > 1 { replicas - 1 } else { replicas }))
 }

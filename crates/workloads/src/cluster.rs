@@ -50,9 +50,13 @@ impl<V: View> Owned<V> {
 
     /// An owner reference cannot cross namespaces, but nothing stops one from naming a UID of another.
     pub fn of(&self, owner: &ObjectRef) -> Vec<Held<V>> {
-        let mut objects = self.by_owner.get(&owner.uid);
+        let mut objects = self.of_uid(&owner.uid);
         objects.retain(|object| object.key().namespace == owner.key.namespace);
         objects
+    }
+
+    pub fn of_uid(&self, owner: &str) -> Vec<Held<V>> {
+        self.by_owner.get(owner)
     }
 
     pub fn orphans(&self, namespace: &str) -> Vec<Held<V>> {
@@ -111,7 +115,7 @@ impl Cluster {
     }
 
     pub fn nodes(&self) -> &Cache<Node> {
-        self.nodes.get_or_init(|| self.reader.watch().start())
+        self.nodes.get_or_init(|| self.reader.watch().confirmed_on_takeover().start())
     }
 
     pub fn budgets(&self) -> &Cache<Budget> {
@@ -122,7 +126,8 @@ impl Cluster {
     }
 
     pub fn sidecars(&self) -> &sidecarset::Caches {
-        self.sidecars.get_or_init(|| sidecarset::Caches::open(&self.reader, &self.settings.own_namespace))
+        self.sidecars
+            .get_or_init(|| sidecarset::Caches::open(&self.reader, self.settings.sidecarset_namespace()))
     }
 
     pub(crate) fn finder(&self) -> &Finder {

@@ -22,6 +22,8 @@ const HASH_LABEL: &str = "controller.kubernetes.io/hash";
 const STANDS_FOR: &str = "windlass.dev/stands-for";
 /// The claim templates that the revision's pod template was written for.
 pub const CLAIM_TEMPLATES: &str = "windlass.dev/claim-templates";
+/// Upstream's record of the same. We never write one.
+pub const UPSTREAM_CLAIMS_HASH: &str = "kruise.io/cloneset-volumeclaimtemplate-hash";
 const LONGEST_STEM: usize = 223;
 const DEFAULT_LIMIT: i32 = 10;
 
@@ -91,6 +93,7 @@ impl<'a> Wanted<'a> {
 pub struct Version {
     pub name: String,
     pub snapshot: Snapshot,
+    /// `None` also while it is being made the newest again, which outdates its annotations.
     pub stored: Option<Held<Revision>>,
 }
 
@@ -139,8 +142,9 @@ impl History {
         upkeep.write_together(adoptions);
         let update = match recognise(wanted, &own) {
             Some((version, stored)) => {
-                refresh(wanted, stored, &own, &mut upkeep);
-                version
+                let newer = own.last().filter(|newest| newest.id != stored.id);
+                refresh(wanted, stored, newer.map(|_| next_number), &mut upkeep);
+                Version { stored: version.stored.filter(|_| newer.is_none()), ..version }
             }
             None => {
                 let name = free_name(wanted, nearby, &mut collisions);
@@ -187,13 +191,19 @@ fn means(revision: &Revision, snapshot: &Snapshot) -> bool {
         || revision.annotations.get(STANDS_FOR).is_some_and(|digest| digest.parse() == Ok(snapshot.meaning))
 }
 
-fn refresh(wanted: &Wanted, stored: &Held<Revision>, own: &[Held<Revision>], plan: &mut Plan) {
+/// A rollback gives it a `new_number`, and takes it over to the present claim templates.
+fn refresh(wanted: &Wanted, stored: &Held<Revision>, new_number: Option<i64>, plan: &mut Plan) {
     let mut patch = Patch::new(stored);
-    if let Some(newest) = own.last().filter(|newest| newest.id != stored.id) {
-        patch = patch.set(&["revision"], newest.number + 1);
+    if let Some(number) = new_number {
+        patch = patch.set(&["revision"], number);
+        if stored.annotations.has(UPSTREAM_CLAIMS_HASH) {
+            patch = patch.remove_annotation(UPSTREAM_CLAIMS_HASH);
+        }
     }
-    let claims = wanted.annotations.get(CLAIM_TEMPLATES).filter(|claims| *claims != "[]");
-    if let Some(claims) = claims.filter(|_| !stored.annotations.has(CLAIM_TEMPLATES)) {
+    let is_due = |claims: &&String| {
+        new_number.is_some() || (*claims != "[]" && !stored.annotations.has(CLAIM_TEMPLATES))
+    };
+    if let Some(claims) = wanted.annotations.get(CLAIM_TEMPLATES).filter(is_due) {
         patch = patch.annotate(CLAIM_TEMPLATES, claims);
     }
     if !means(stored, wanted.snapshot) {
@@ -208,10 +218,18 @@ fn refresh(wanted: &Wanted, stored: &Held<Revision>, own: &[Held<Revision>], pla
 }
 
 fn free_name(wanted: &Wanted, nearby: &[Held<Revision>], collisions: &mut i32) -> String {
+    let if_free = |hash: &str| {
+        let name = format!("{}{hash}", stem(&wanted.owner.key.name));
+        nearby.iter().all(|revision| revision.name() != name).then_some(name)
+    };
+    // One that was deleted, or left out of a restore, gets back the hash that its pods have.
+    let lost =
+        Some(hash_in(wanted.recorded.update)).filter(|hash| wanted.recorded.is_fresh && !hash.is_empty());
+    if let Some(name) = lost.and_then(if_free) {
+        return name;
+    }
     loop {
-        let name =
-            format!("{}{}", stem(&wanted.owner.key.name), revision_hash(&wanted.snapshot.data, *collisions));
-        if nearby.iter().all(|revision| revision.name() != name) {
+        if let Some(name) = if_free(&revision_hash(&wanted.snapshot.data, *collisions)) {
             return name;
         }
         *collisions = collisions.wrapping_add(1);

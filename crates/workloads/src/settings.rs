@@ -5,9 +5,12 @@ const HEADING: &str = "Workloads";
 #[derive(Clone, Debug, clap::Args)]
 #[group(skip)]
 pub struct Settings {
-    /// The controller's own namespace, which holds its certificates and the revisions of SidecarSets
+    /// The controller's own namespace, which holds its certificates
     #[arg(long, env = "POD_NAMESPACE", default_value = "kruise-system", value_name = "NAME", help_heading = HEADING)]
     pub own_namespace: String,
+    /// Where the revisions of SidecarSets and the ConfigMap kruise-configuration are. By default the controller's own
+    #[arg(long, value_name = "NAME", help_heading = HEADING)]
+    pub sidecarset_namespace: Option<String>,
     /// Admit templates with privileged containers
     #[arg(long, default_value_t = true, help_heading = HEADING)]
     pub allow_privileged: bool,
@@ -24,10 +27,17 @@ pub struct Settings {
     pub gates: Gates,
 }
 
+impl Settings {
+    pub fn sidecarset_namespace(&self) -> &str {
+        self.sidecarset_namespace.as_deref().unwrap_or(&self.own_namespace)
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
             own_namespace: "kruise-system".into(),
+            sidecarset_namespace: None,
             allow_privileged: true,
             assign_pods_by_scheduler: true,
             assign_bcj_pods_by_scheduler: true,

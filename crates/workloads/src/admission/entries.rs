@@ -1,7 +1,7 @@
 //! Which requests the API server sends us. Pure.
 //!
 //! Pods fail closed, so their entries are as narrow as the existing objects allow: with the webhooks down, a pod that
-//! no SidecarSet selects and no budget protects comes and goes as ever.
+//! no SidecarSet selects and no budget protects is created and deleted as ever.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -77,7 +77,11 @@ impl Reach {
                 names::SIDECAR_SET => self.for_kind(kind, path),
                 _ => on_changes(path),
             }));
-            all.validating.push(on_changes(kind.validating_path()));
+            all.validating.push(match controller {
+                // Its annotations say what it guards.
+                names::BUDGET => self.for_kind(kind, kind.validating_path()),
+                _ => on_changes(kind.validating_path()),
+            });
         }
         let Gates { pod_webhook, gate_every_pod, budget_on_delete, budget_on_update, .. } = self.gates;
         match controller {

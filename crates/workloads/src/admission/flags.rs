@@ -34,8 +34,9 @@ pub struct WebhookFlags {
     /// The address to listen on. By default all, or --webhook-host if that is a loopback address
     #[arg(long, value_name = "IP", help_heading = HEADING)]
     webhook_bind_address: Option<IpAddr>,
-    /// The start of the webhook configurations' names. Installs that run the same controller each need their own
-    #[arg(long, default_value = "windlass-workloads", value_parser = parse_prefix, value_name = "NAME", help_heading = HEADING)]
+    /// The start of the webhook configurations' names, which decide the order of webhooks. The default sorts where
+    /// upstream's do. Installs that run the same controller each need their own
+    #[arg(long, default_value = "kruise-windlass", value_parser = parse_prefix, value_name = "NAME", help_heading = HEADING)]
     pub webhook_prefix: String,
     /// A ClusterRole with which the configurations and the Secret are to be deleted
     #[arg(long, value_name = "NAME", help_heading = HEADING)]

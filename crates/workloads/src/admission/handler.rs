@@ -17,6 +17,7 @@ use super::{
     entries::{ANNOTATE_POD, MUTATE_POD, Selection, VALIDATE_POD},
     kinds::{self, ServedKind},
     rules::{self, Findings},
+    unknown_fields,
 };
 use crate::{Cluster, cloneset, names, sidecarset};
 
@@ -97,13 +98,16 @@ impl Admission {
     fn fill_defaults(&self, kind: &ServedKind, request: Request) -> Result<Admitted, Denial> {
         let (old, mut object) = (replaced(kind, &request)?, request.object.clone());
         carry_over(&mut object, &request.old_object);
-        let mut object = stored(kind, object)?;
+        let (mut object, settings) = (stored(kind, object)?, &self.cluster.settings);
+        let held_back =
+            old.iter().flat_map(|old| unknown_fields::hold_back(kind.kind, &mut object, old, settings));
+        let warnings = held_back.take(rules::MOST_FINDINGS).collect();
         match kind.controller {
             names::SIDECAR_SET => sidecarset::default(&mut object, old.as_ref()),
-            _ => defaults::apply(kind.kind, &mut object, old.as_ref(), &self.cluster.settings),
+            _ => defaults::apply(kind.kind, &mut object, old.as_ref(), settings),
         }
         let object = convert(object, request.object["apiVersion"].as_str().unwrap_or_default());
-        Ok(Admitted::changing(&request.object, &object.map_err(Denial::invalid)?))
+        Ok(Admitted { warnings, ..Admitted::changing(&request.object, &object.map_err(Denial::invalid)?) })
     }
 
     async fn validate(&self, kind: &ServedKind, request: Request) -> Result<Admitted, Denial> {

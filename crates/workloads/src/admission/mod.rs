@@ -10,6 +10,7 @@ mod handler;
 pub mod kinds;
 mod registry;
 pub mod rules;
+pub mod unknown_fields;
 
 use std::{sync::Arc, time::Duration};
 

@@ -58,7 +58,7 @@ impl<'a> Nodes<'a> {
     ) -> Result<Self, String> {
         let placement = Placement::of(template).map_err(|fault| format!("spec.template.{fault}"))?;
         let requests = Requests::of(&template["spec"]);
-        let fits = |node: &Held<Node>| {
+        let fits = |placement: &Placement, node: &Held<Node>| {
             placement.on(node) == Fit::Fits
                 && (!node.cordoned || placement.tolerates_cordon())
                 && requests.fit(node)
@@ -66,7 +66,13 @@ impl<'a> Nodes<'a> {
         let occupied: HashSet<_> = all.iter().filter_map(|pod| pod.home()).collect();
         let served: HashSet<_> =
             pods.succeeded.iter().chain(&pods.failed).filter_map(|pod| pod.home()).collect();
-        let fitting: BTreeSet<_> = nodes.iter().filter(|node| fits(node)).map(|node| node.name()).collect();
+        // A job may well change the label that its affinity asks for.
+        let (busy, pinned): (HashSet<_>, _) =
+            (pods.active.iter().filter_map(|pod| pod.home()).collect(), placement.without_affinity());
+        let fitting = nodes
+            .iter()
+            .filter(|node| fits(if busy.contains(node.name()) { &pinned } else { &placement }, node));
+        let fitting: BTreeSet<_> = fitting.map(|node| node.name()).collect();
         let count = |wanted: &dyn Fn(&str) -> bool| nodes.iter().filter(|node| wanted(node.name())).count();
         let is_misplaced = |pod: &&Held<Pod>| pod.home().is_none_or(|home| !fitting.contains(home));
         Ok(Self {

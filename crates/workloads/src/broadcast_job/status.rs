@@ -85,7 +85,7 @@ impl Stage {
 /// From then on the status stays as it is.
 pub fn has_ended(job: &BroadcastJob) -> bool {
     let mut conditions = job.status.iter().flat_map(|status| &status.conditions);
-    conditions.any(|condition| [COMPLETE, FAILED].contains(&&*condition.type_) && condition.status == "True")
+    conditions.any(|it| it.status == "True" && (it.type_ == FAILED || (it.type_ == COMPLETE && can_end(job))))
 }
 
 fn can_end(job: &BroadcastJob) -> bool {

@@ -41,6 +41,10 @@ impl Admission {
         spec.map(|spec| overlaps(&request.name, &spec, &others)).unwrap_or_default()
     }
 
+    pub fn namespaces(&self) -> Vec<String> {
+        self.cluster.budgets().all().iter().filter_map(|budget| Some(budget.namespace()?.into())).collect()
+    }
+
     /// Ties a new pod to its budget, as far as the caches tell. The controller makes up for a miss.
     pub fn annotate(&self, pod: &mut Value, namespace: &str) {
         let budgets = self.cluster.budgets().in_namespace(namespace);

@@ -1,10 +1,11 @@
 //! Observes for the budget's planner, and says what calls for a pass.
 
-use std::{convert::Infallible, sync::Arc};
+use std::{collections::HashSet, convert::Infallible, sync::Arc};
 
 use windlass_runtime::{ApiError, Change, Controller, Plan, Queue, Runtime, Timestamp};
 
 use super::{
+    finder::Reference,
     ledger::counts_as_available,
     plan::{Observed, plan},
     reservations::{self, Fresh},
@@ -12,7 +13,7 @@ use super::{
 };
 use crate::{
     Cluster, names,
-    view::{Budget, Held, Pairs, Pod},
+    view::{Budget, Held, Owner, Pod},
 };
 
 pub fn start(runtime: &Runtime, cluster: &Arc<Cluster>) {
@@ -23,15 +24,14 @@ pub fn start(runtime: &Runtime, cluster: &Arc<Cluster>) {
     // Another budget may cover the pods that named it.
     cluster.budgets().on_change(move |change| {
         if change.new.is_none() {
-            for_budgets.wake(change.key.namespace.as_deref().unwrap_or_default(), |_| true);
+            let others = for_budgets
+                .cluster
+                .budgets()
+                .in_namespace(change.key.namespace.as_deref().unwrap_or_default());
+            others.iter().for_each(|other| for_budgets.queue.add(other.key()));
         }
     });
-    cluster.finder().on_change(move |namespace, workload| {
-        let ancestry = waker.cluster.finder().ancestry(namespace, Some(workload));
-        waker.wake(namespace, |choice| {
-            matches!(choice, Choice::Selector(_)) || choice.takes(&Pairs::default(), &ancestry)
-        });
-    });
+    cluster.finder().on_change(move |namespace, workload| waker.workload_changed(namespace, workload));
 }
 
 #[derive(Clone)]
@@ -41,9 +41,20 @@ struct Waker {
 }
 
 impl Waker {
-    fn wake(&self, namespace: &str, is_concerned: impl Fn(&Choice) -> bool) {
-        for budget in self.cluster.budgets().in_namespace(namespace) {
-            if Choice::of(&budget.spec).is_ok_and(|choice| is_concerned(&choice)) {
+    fn workload_changed(&self, namespace: &str, workload: &Owner) {
+        let (finder, budgets) = (self.cluster.finder(), self.cluster.budgets().in_namespace(namespace));
+        if budgets.is_empty() {
+            return;
+        }
+        let ancestry = finder.ancestry(namespace, Some(workload));
+        let pods = Vec::from_iter(
+            finder.family(&workload.uid).iter().flat_map(|uid| self.cluster.pods().of_uid(uid)),
+        );
+        let tied: HashSet<_> =
+            pods.iter().filter_map(|pod| pod.annotations.get(names::RELATED_BUDGET)).collect();
+        for budget in budgets {
+            let targets = |target| ancestry.iter().any(|owner| Reference::from(target).is(owner));
+            if tied.contains(budget.name()) || budget.spec.target_ref.as_ref().is_some_and(targets) {
                 self.queue.add(budget.key());
             }
         }

@@ -9,7 +9,7 @@ use windlass_api::kruise_policy::PodUnavailableBudgetStatus as Status;
 use windlass_runtime::{Object, ObjectRef, Patch, Timestamp};
 
 use crate::{
-    Gates, names,
+    Gates, names, sidecarset,
     view::{Budget, Held, Pod},
 };
 
@@ -119,7 +119,7 @@ pub fn counts_as_available(pod: &Pod) -> bool {
     pod.is_active()
         && pod.is_ready()
         && !pod.is_updating
-        && crate::in_place::sidecars_are_replaced(pod)
+        && sidecarset::are_replaced(pod)
         && !pod.labels.iter().any(|(key, _)| key.starts_with(names::UNAVAILABLE_PREFIX))
 }
 

@@ -101,7 +101,7 @@ async fn by_target(target: &TargetReference, finder: &Finder, namespace: &str, p
     let found = finder.find(namespace, target.into(), None).await;
     let needs_polling = found.is_err() || !finder.watches(target.into());
     let members = match &found {
-        Ok(Some(workload)) => match (Members::Owned(finder.family(workload)), &workload.selector) {
+        Ok(Some(workload)) => match (Members::Owned(finder.family(&workload.uid)), &workload.selector) {
             // A custom kind may keep its pods through another that we do not know.
             (owned, Some(selector)) if !pods.iter().any(|pod| owned.include(pod)) => {
                 Members::Labelled(selector.clone())

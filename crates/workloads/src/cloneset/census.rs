@@ -94,20 +94,25 @@ pub struct Census {
 
 impl Census {
     pub fn take(pass: &Pass, limits: Limits) -> Self {
-        let [mut present, mut preparing, mut marked] = [Count::default(); 3];
+        let [mut present, mut preparing, mut marked, mut by_label] = [Count::default(); 4];
         let mut unavailable = 0;
         for pod in &pass.pods {
             let is_old = is_old(pass, pod);
             present.add(is_old);
             if pod.state() == Some(State::PreparingDelete) {
                 preparing.add(is_old);
-            } else if pass.is_marked(pod) {
-                marked.add(is_old);
-                continue;
+            } else {
+                by_label.add(!pass.is_updated(pod));
+                if pass.is_marked(pod) {
+                    marked.add(is_old);
+                    continue;
+                }
             }
             unavailable += i32::from(!pass.is_available(pod));
         }
-        let (updates, swaps) = shifts(pass, limits, present.minus(preparing));
+        // A pod with its hook may count as new for scaling, but has yet to be updated.
+        let ((updates, _), (_, swaps)) =
+            (shifts(pass, limits, by_label), shifts(pass, limits, present.minus(preparing)));
         // A pod is surged to stand in for a marked one that the budget could not spare, or for one to be updated.
         let stand_ins = (unavailable + marked.all - limits.unavailable).clamp(0, marked.all);
         let stand_ins = Count { all: stand_ins, old: (stand_ins - marked.new_ones()).max(0) };

@@ -10,7 +10,7 @@ use crate::{
     names,
     pods::{
         actions::Actions,
-        draft::{self, claim_template_name, items},
+        draft::{self, claim_template_name},
     },
     revisions::{CLAIM_TEMPLATES, Version, controller_reference},
     view::{Claim, CloneSet, Held, Pod},
@@ -36,15 +36,10 @@ pub fn create(set: &Held<CloneSet>, template: &Value, id: &str) -> Write {
 
 /// The spec's claim templates, and those that an old revision still mounts though the spec has dropped them.
 pub fn templates(pass: &Pass, version: &Version, pod: &Value) -> Vec<Value> {
-    let (spec, now) = (&pod["spec"], &pass.set.claim_templates);
-    let containers = || ["containers", "initContainers"].into_iter().flat_map(|list| items(&spec[list]));
-    let uses =
-        || containers().flat_map(|it| items(&it["volumeMounts"]).iter().chain(items(&it["volumeDevices"])));
+    let now = &pass.set.claim_templates;
     let is_needed = |template: &Value| {
         let name = claim_template_name(template);
-        uses().any(|mount| mount["name"] == name)
-            && items(&spec["volumes"]).iter().all(|volume| volume["name"] != name)
-            && now.iter().all(|other| claim_template_name(other) != name)
+        draft::needs_claim(pod, name) && now.iter().all(|other| claim_template_name(other) != name)
     };
     let then =
         version.annotation(CLAIM_TEMPLATES).and_then(|json| serde_json::from_str::<Vec<Value>>(json).ok());

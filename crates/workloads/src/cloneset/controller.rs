@@ -13,7 +13,7 @@ use crate::{
 };
 
 pub fn start(runtime: &Runtime, cluster: &Arc<Cluster>) {
-    let sets = runtime.watch::<CloneSet>().selected().start();
+    let sets = runtime.watch::<CloneSet>().selected().confirmed_on_takeover().start();
     let queue = runtime.run(&sets, CloneSets(cluster.clone()));
     cluster.wake_for_pods(KIND, &queue);
     cluster.wake_for_claims(KIND, &queue);

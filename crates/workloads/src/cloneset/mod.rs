@@ -8,6 +8,8 @@ mod scale_in;
 mod status;
 mod update;
 
+use std::collections::HashSet;
+
 pub use controller::{check_pods_to_delete, start};
 use windlass_runtime::{Patch, Plan, Timestamp, Wait};
 
@@ -52,6 +54,7 @@ struct Pass<'a> {
     history: &'a History,
     /// Active, and still selected.
     pods: Vec<&'a Held<Pod>>,
+    pods_to_delete: HashSet<&'a str>,
     now: Timestamp,
 }
 
@@ -68,7 +71,8 @@ pub fn plan(observed: &Observed, settings: &Settings, now: Timestamp) -> Plan {
     let history = History::resolve(&Wanted::of(set, &selector, recorded(set)), &observed.revisions);
     let active = observed.pods.iter().filter(|pod| pod.is_active());
     let (pods, strays): (Vec<_>, Vec<_>) = active.partition(|pod| pod.labels.satisfy(&selector));
-    let pass = Pass { observed, set, settings, hooks, history: &history, pods, now };
+    let pods_to_delete = set.spec.scale_strategy.pods_to_delete.iter().map(String::as_str).collect();
+    let pass = Pass { observed, set, settings, hooks, history: &history, pods, pods_to_delete, now };
     let census = Census::take(&pass, limits);
     let mut plan = Plan::new();
     if !set.terminating {
@@ -95,7 +99,9 @@ fn recorded(set: &CloneSet) -> Recorded<'_> {
 
 fn act(pass: &Pass, census: &Census, actions: &mut Actions) {
     let doomed = scale::step(pass, census, actions);
-    if !actions.changes_pods() {
+    // A quota that refuses new pods must not hold up the updates that need none.
+    let is_refused = pass.observed.failure.as_ref().is_some_and(|failure| failure.verb == "create");
+    if !actions.changes_pods() || (is_refused && !actions.stops_pods()) {
         update::step(pass, census, actions);
     }
     claims::upkeep(pass, &doomed, actions);
@@ -114,7 +120,9 @@ fn tidy(pass: &Pass, plan: &mut Plan) {
     let in_use = pass.observed.pods.iter().map(|pod| pod.revision());
     plan.write_together(pass.history.prune(spec.revision_history_limit, in_use));
     let listed = &spec.scale_strategy.pods_to_delete;
-    let left = Vec::from_iter(listed.iter().filter(|name| pass.pods.iter().any(|pod| pod.name() == *name)));
+    let present: HashSet<_> =
+        pass.pods.iter().map(|pod| pod.name()).filter(|name| pass.pods_to_delete.contains(name)).collect();
+    let left = Vec::from_iter(listed.iter().filter(|name| present.contains(name.as_str())));
     // A status write brings another pass, and would fail this one's precondition.
     if left.len() < listed.len() && plan.writes().all(|write| *write.target() != pass.set.id) {
         let left = (!left.is_empty()).then_some(left);
@@ -132,8 +140,7 @@ impl Pass<'_> {
     }
 
     fn is_marked(&self, pod: &Held<Pod>) -> bool {
-        pod.labels.has(names::SPECIFIED_DELETE)
-            || self.set.spec.scale_strategy.pods_to_delete.iter().any(|name| name == pod.name())
+        pod.labels.has(names::SPECIFIED_DELETE) || self.pods_to_delete.contains(pod.name())
     }
 
     /// The labels that say which revision a pod is of.

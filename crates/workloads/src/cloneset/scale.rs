@@ -59,7 +59,7 @@ fn delete<'a>(
     let (mut allowance, mut deleted) = (census.allowance(pass, pass.pods.iter().copied()), Vec::new());
     for pod in pods {
         if !allowance.covers(pod) {
-            actions.wait(pass.no_room("updateStrategy.maxUnavailable"));
+            actions.wait_with(|| pass.no_room("updateStrategy.maxUnavailable"));
             continue;
         }
         match actions.delete(pod) {

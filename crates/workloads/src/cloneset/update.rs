@@ -14,11 +14,10 @@ use crate::{
         lifecycle::State,
         order,
     },
-    revisions::{CLAIM_TEMPLATES, Version},
+    revisions::{CLAIM_TEMPLATES, UPSTREAM_CLAIMS_HASH, Version},
     view::{Held, Pod},
 };
 
-const UPSTREAM_CLAIMS_HASH: &str = "kruise.io/cloneset-volumeclaimtemplate-hash";
 pub const BLOCKED: &str = "NotInPlace";
 
 pub fn step(pass: &Pass, census: &Census, actions: &mut Actions) {

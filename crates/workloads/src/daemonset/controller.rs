@@ -14,7 +14,7 @@ use crate::{
 };
 
 pub fn start(runtime: &Runtime, cluster: &Arc<Cluster>) {
-    let sets = runtime.watch::<DaemonSet>().selected().start();
+    let sets = runtime.watch::<DaemonSet>().selected().confirmed_on_takeover().start();
     let queue = runtime.run(&sets, DaemonSets(cluster.clone()));
     cluster.wake_for_pods(KIND, &queue);
     cluster.wake_for_revisions(KIND, &queue);

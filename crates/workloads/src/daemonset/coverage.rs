@@ -15,7 +15,7 @@ const LONGEST_BACKOFF: SignedDuration = SignedDuration::from_mins(15);
 pub fn step(pass: &Pass, burst: &mut Burst) {
     let mut room = creation_limit(pass);
     for site in &pass.survey.sites {
-        let (kept, ended) = (keepers(pass, site), last_ended(site));
+        let (kept, ended) = (keepers(pass, site), last_ended(pass, site));
         for pod in site
             .pods
             .iter()
@@ -33,13 +33,18 @@ pub fn step(pass: &Pass, burst: &mut Burst) {
             continue;
         }
         room -= 1;
-        match ended {
-            Some(ended) => replace(pass, site, ended, burst),
-            None => burst.create(site, |pod| pod),
-        }
+        fill(pass, site, burst);
     }
     for pod in &pass.survey.stranded {
         burst.delete(pod);
+    }
+}
+
+/// Gives the node a new pod, once any back-off has passed.
+pub fn fill(pass: &Pass, site: &Site, burst: &mut Burst) {
+    match last_ended(pass, site) {
+        Some(ended) => replace(pass, site, ended, burst),
+        None => burst.create(site, |pod| pod),
     }
 }
 
@@ -73,9 +78,12 @@ fn is_vacant(pass: &Pass, site: &Site) -> bool {
 }
 
 /// The pod that ended last stays until it has a successor, as it carries the count.
-fn last_ended<'a>(site: &Site<'a>) -> Option<&'a Held<Pod>> {
-    let is_awaited = site.fit == Fit::Fits && site.live().next().is_none();
-    let ended = site.pods.iter().copied().filter(|pod| is_awaited && pod.is_finished() && !pod.terminating);
+pub fn last_ended<'a>(pass: &Pass, site: &Site<'a>) -> Option<&'a Held<Pod>> {
+    let surges_past =
+        |ended: &Pod, live: &Pod| pass.terms.surges() && pass.is_updated(ended) && !pass.is_updated(live);
+    let is_awaited = |ended: &Pod| site.fit == Fit::Fits && site.live().all(|live| surges_past(ended, live));
+    let ended =
+        site.pods.iter().copied().filter(|pod| pod.is_finished() && !pod.terminating && is_awaited(pod));
     ended.max_by_key(|pod| (pod.created, failures(pod)))
 }
 

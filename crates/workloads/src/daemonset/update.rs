@@ -5,7 +5,7 @@ use windlass_runtime::Wait;
 use super::{
     Pass,
     burst::Burst,
-    coverage::{Keepers, keepers},
+    coverage::{self, Keepers, keepers},
     sites::Site,
     terms::Rolling,
 };
@@ -80,6 +80,9 @@ fn surge(pass: &Pass, rolling: &Rolling, scope: &[Target], burst: &mut Burst) {
     // A second pod takes up room until its deletion has been made, as that may fail.
     let seconds = Vec::from_iter(pass.survey.sites.iter().filter_map(|site| site.live().nth(1)));
     let (mut room, mut is_short_of_room) = (rolling.max_surge - seconds.len() as i32, false);
+    // A node whose new pod has ended keeps its turn, so that a bad template does not spread.
+    let mut scope = Vec::from_iter(scope);
+    scope.sort_by_key(|(site, _)| coverage::last_ended(pass, site).is_none());
     for (site, kept) in scope {
         // On a node that takes no new pod, the old one stays.
         let Some(old) = due(kept).filter(|_| site.fit == Fit::Fits && site.live().count() == 1) else {
@@ -90,7 +93,7 @@ fn surge(pass: &Pass, rolling: &Rolling, scope: &[Target], burst: &mut Burst) {
             continue;
         }
         room -= i32::from(old.is_serving());
-        burst.create(site, |pod| pod);
+        coverage::fill(pass, site, burst);
     }
     if is_short_of_room {
         burst.actions.wait(no_room(pass, "maxSurge", seconds));

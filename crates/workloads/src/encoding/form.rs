@@ -1,5 +1,6 @@
 //! What a value looks like after Go has decoded it into its structs and encoded it again.
 
+use json_patch::jsonptr::PointerBuf;
 use serde_json::{Map, Value, json};
 
 use super::Quantity;
@@ -48,6 +49,26 @@ pub fn meaning(value: &Value) -> Value {
     let mut value = reshape_root(value.clone(), |quantity| quantity.in_decimal().to_string());
     drop_empty(&mut value);
     value
+}
+
+/// The fields of a pod template that upstream's Go would drop, as JSON pointers.
+pub fn unknown_fields(template: &Value) -> Vec<PointerBuf> {
+    let mut found = Vec::new();
+    find_unknown(template, POD_TEMPLATE, &PointerBuf::new(), &mut found);
+    found
+}
+
+fn find_unknown(value: &Value, shape: Shape, at: &PointerBuf, found: &mut Vec<PointerBuf>) {
+    for (index, item) in value.as_array().into_iter().flatten().enumerate() {
+        find_unknown(item, shape, &at.with_trailing_token(index), found);
+    }
+    for (key, member) in value.as_object().into_iter().flatten() {
+        match shape.iter().find(|(name, _)| name == key).map(|(_, field)| field.shape()) {
+            None => found.push(at.with_trailing_token(key)),
+            Some([]) => {}
+            Some(inner) => find_unknown(member, inner, &at.with_trailing_token(key), found),
+        }
+    }
 }
 
 fn reshape_root(value: Value, spell: Spelling) -> Value {

@@ -9,7 +9,7 @@ mod json;
 mod quantity;
 mod shapes;
 
-pub use form::{go_form, meaning};
+pub use form::{go_form, meaning, unknown_fields};
 pub use hash::{SAFE_ALPHABET, revision_hash, safe_encode, sidecar_hashes};
 pub use json::go_json;
 pub use quantity::{Quantity, canonical_quantity};

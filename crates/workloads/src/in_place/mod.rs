@@ -10,6 +10,6 @@ mod steps;
 
 pub use change::{Change, Obstacle, Rules};
 pub use changes::Changes;
-pub use completion::{is_complete, is_replaced, note_replacements, sidecars_are_replaced};
+pub use completion::{Cause, is_complete, note_replacements, unreplaced};
 pub use record::{ImageId, Record};
 pub use steps::{Resize, Writes, begin, resume};

@@ -6,7 +6,11 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, Time};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::{names, view::Pod};
+use crate::{
+    names,
+    pods::lifecycle::State,
+    view::{Gate, Pod},
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -31,6 +35,9 @@ pub struct Record {
     pub pre_check_before_next: Option<PreCheck>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub container_batches_record: Vec<Batch>,
+    /// Upstream has updated the pod since we last noted its containers.
+    #[serde(skip)]
+    pub outdates_notes: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -60,6 +67,13 @@ impl Record {
     /// One that cannot be read counts as none, so that it cannot keep the pod unready for ever.
     pub fn of(pod: &Pod) -> Option<Self> {
         read(pod, names::IN_PLACE_STATE)
+    }
+
+    /// Whether someone has found it complete, perhaps by means that we lack. It stays on the pod all the same.
+    pub fn was_closed(&self, pod: &Pod) -> bool {
+        // A resize may leave the gate open, and a DaemonSet's pods have no state.
+        pod.in_place_gate == Gate::Open
+            && pod.state().map_or(!self.update_resources, |state| state != State::Updating)
     }
 
     pub fn has_more(&self) -> bool {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use windlass_runtime::{Object, Patch, Plan, SignedDuration, Timestamp};
 
 use super::{
-    Change, ImageId, Record,
+    Cause, Change, ImageId, Record,
     completion::{is_batch_complete, note_replacements},
     record::{self, Batch, PreCheck},
 };
@@ -54,8 +54,13 @@ pub fn begin(pod: &Object<Pod>, change: &Change, resize: Resize, now: Timestamp)
             .if_unchanged()
     });
     if change.grace_seconds > 0 {
-        let patch =
+        let mut patch =
             store(Patch::new(pod), pod, &record).annotate(names::IN_PLACE_GRACE, json!(change).to_string());
+        if !pod.is_updating {
+            // Only now is it known which revision they are right for.
+            let changed = change.container_images.keys().chain(change.container_ref_metadata.keys());
+            patch = note_replacements(patch, pod, changed.map(|name| (name.as_str(), Cause::Image)));
+        }
         return Writes { gate, resize: None, pod: patch };
     }
     Writes { gate, ..apply(pod, change, record, resize, now) }
@@ -119,7 +124,8 @@ fn with_leftovers(mut change: Change, record: Record) -> Change {
 fn unfinished_images(pod: &Pod) -> Record {
     let last = Record::of(pod).filter(|_| pod.is_updating).unwrap_or_default();
     let mut before = last.last_container_statuses.clone().unwrap_or_default();
-    before.retain(|name, _| pod.container(name).is_some_and(|it| !super::is_replaced(pod, it, &last)));
+    let pending = super::unreplaced(pod, &last);
+    before.retain(|name, _| pending.iter().any(|container| *container.name == **name));
     Record { last_container_statuses: (!before.is_empty()).then_some(before), ..Record::default() }
 }
 
@@ -158,7 +164,8 @@ fn apply(pod: &Object<Pod>, change: Change, mut record: Record, resize: Resize, 
         patch = patch.set(&["spec", "containers"], Vec::from_iter(containers.into_values()));
     }
     let restarted = batch.iter().filter(|name| images.contains_key(*name) || metadata.contains_key(*name));
-    patch = note_replacements(patch, pod, restarted.map(|name| (name.as_str(), metadata.contains_key(name))));
+    let cause = |name| if metadata.contains_key(name) { Cause::Environment } else { Cause::Image };
+    patch = note_replacements(patch, pod, restarted.map(|name| (name.as_str(), cause(name))));
 
     let batch = Vec::from_iter(batch);
     record.pre_check_before_next =

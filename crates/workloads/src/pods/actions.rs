@@ -22,7 +22,7 @@ use crate::{
 
 pub const BUDGET_WAIT: &str = "PodUnavailableBudget";
 /// A budget that opens wakes those that are known to wait for it. This covers one that opens during the pass.
-const BUDGET_RETRY: SignedDuration = SignedDuration::from_secs(5);
+pub const BUDGET_RETRY: SignedDuration = SignedDuration::from_secs(5);
 const NAMES_IN_AN_EVENT: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -73,7 +73,11 @@ impl<'a> Actions<'a> {
 
     /// Whether any pod is created, stopped or handed to a hook.
     pub fn changes_pods(&self) -> bool {
-        !self.creations.is_empty() || !self.stops.is_empty()
+        !self.creations.is_empty() || self.stops_pods()
+    }
+
+    pub fn stops_pods(&self) -> bool {
+        !self.stops.is_empty()
     }
 
     pub fn stops(&self, pod: &Held<Pod>) -> bool {
@@ -83,6 +87,11 @@ impl<'a> Actions<'a> {
     /// The first reason given is the one shown.
     pub fn wait(&mut self, wait: Wait) {
         self.rest.waiting.get_or_insert(wait);
+    }
+
+    /// For a reason that takes time to word.
+    pub fn wait_with(&mut self, wait: impl FnOnce() -> Wait) {
+        self.rest.waiting.get_or_insert_with(wait);
     }
 
     pub fn event(&mut self, event: Event) {
@@ -104,8 +113,8 @@ impl<'a> Actions<'a> {
     }
 
     pub fn delete(&mut self, pod: &Held<Pod>) -> Outcome {
-        if lifecycle::is_held(self.hooks.pre_delete, pod) && !pod.is_finished() {
-            return self.hand_to_hook(pod, State::PreparingDelete, Patch::new(pod), "preDelete");
+        if self.hooks.delay_deletion(pod) {
+            return self.hand_to_hook(pod, Operation::Delete, Patch::new(pod));
         }
         if !self.is_within_budget(pod, Operation::Delete) {
             return Outcome::Refused;
@@ -130,15 +139,10 @@ impl<'a> Actions<'a> {
         match (pod.state(), self.hooks.update) {
             (Some(State::Updating), _) | (_, None) => {}
             (Some(State::Updated), Some(hook)) => {
-                return self.hand_to_hook(
-                    pod,
-                    State::PreparingUpdate,
-                    lifecycle::rehook(pod, hook),
-                    "inPlaceUpdate",
-                );
+                return self.hand_to_hook(pod, change.operation(), lifecycle::rehook(pod, hook));
             }
             (_, hook) if lifecycle::is_held(hook, pod) => {
-                return self.hand_to_hook(pod, State::PreparingUpdate, Patch::new(pod), "inPlaceUpdate");
+                return self.hand_to_hook(pod, change.operation(), Patch::new(pod));
             }
             _ => {}
         }
@@ -209,8 +213,19 @@ impl<'a> Actions<'a> {
         plan
     }
 
-    fn hand_to_hook(&mut self, pod: &Held<Pod>, state: State, patch: Patch, hook: &str) -> Outcome {
+    fn hand_to_hook(&mut self, pod: &Held<Pod>, operation: Operation, patch: Patch) -> Outcome {
+        let (state, hook) = match operation {
+            Operation::Delete => (State::PreparingDelete, "preDelete"),
+            _ => (State::PreparingUpdate, "inPlaceUpdate"),
+        };
         if pod.state() != Some(state) {
+            // Stopping its traffic is the disruption, and is done by the time the hook hears.
+            if let Some(hold) = self.hooks.hold_in(state) {
+                if !self.is_within_budget(pod, operation) {
+                    return Outcome::Refused;
+                }
+                self.before.extend(conditions::upkeep(pod, Some(hold), self.now).map(Write::from));
+            }
             self.stop(pod, state.enter(patch, self.now));
         }
         let message = format!("pod {} still has a label or finalizer of the {hook} hook", pod.name());

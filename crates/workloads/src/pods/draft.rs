@@ -96,6 +96,16 @@ pub fn claim_template_name(template: &Value) -> &str {
     template["metadata"]["name"].as_str().unwrap_or_default()
 }
 
+/// Whether a pod template uses a volume of this name that it does not define.
+pub fn needs_claim(template: &Value, name: &str) -> bool {
+    let spec = &template["spec"];
+    let containers = ["containers", "initContainers"].into_iter().flat_map(|list| items(&spec[list]));
+    let mut uses =
+        containers.flat_map(|it| items(&it["volumeMounts"]).iter().chain(items(&it["volumeDevices"])));
+    uses.any(|mount| mount["name"] == name)
+        && items(&spec["volumes"]).iter().all(|volume| volume["name"] != name)
+}
+
 /// `metadata` is merged over that of the template.
 pub fn claim(template: &Value, key: Key, labels: &Labels, metadata: Value) -> Write {
     let mut claim = json!({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "spec": template["spec"]});

@@ -79,11 +79,25 @@ impl<'a> Hooks<'a> {
     /// The key under which a hook keeps the pod unready.
     pub fn hold(&self, pod: &Pod) -> Option<&'static str> {
         match pod.state()? {
+            State::Updating if conditions::is_held_by(pod, UPDATE_HOLD) => Some(UPDATE_HOLD),
+            state => self.hold_in(state),
+        }
+    }
+
+    /// The same, for a pod that enters `state`.
+    pub fn hold_in(&self, state: State) -> Option<&'static str> {
+        match state {
             State::PreparingDelete if marks(self.pre_delete) => Some(DELETE_HOLD),
             State::PreparingUpdate if marks(self.update) => Some(UPDATE_HOLD),
-            State::Updating if conditions::is_held_by(pod, UPDATE_HOLD) => Some(UPDATE_HOLD),
             _ => None,
         }
+    }
+
+    /// A pod that has ended has nothing to drain, but nobody would lift its finalizer unless asked.
+    pub fn delay_deletion(&self, pod: &Pod) -> bool {
+        let mut finalizers = self.pre_delete.iter().flat_map(|hook| &hook.finalizers_handler);
+        is_held(self.pre_delete, pod)
+            && (!pod.is_finished() || finalizers.any(|name| has_finalizer(pod, name)))
     }
 }
 
@@ -95,10 +109,12 @@ fn marks(hook: Option<&LifecycleHook>) -> bool {
 fn presence<'a>(hook: Option<&'a LifecycleHook>, pod: &'a Pod) -> impl Iterator<Item = bool> {
     hook.into_iter().flat_map(|hook| {
         let labels = hook.labels_handler.iter().map(|(key, value)| pod.labels.get(key) == Some(value));
-        labels.chain(
-            hook.finalizers_handler.iter().map(|name| pod.finalizers.iter().any(|held| **held == **name)),
-        )
+        labels.chain(hook.finalizers_handler.iter().map(|name| has_finalizer(pod, name)))
     })
+}
+
+fn has_finalizer(pod: &Pod, name: &str) -> bool {
+    pod.finalizers.iter().any(|held| **held == *name)
 }
 
 pub fn is_held(hook: Option<&LifecycleHook>, pod: &Pod) -> bool {

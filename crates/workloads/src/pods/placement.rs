@@ -42,6 +42,11 @@ impl Placement {
         })
     }
 
+    /// For a pod that has been [pinned](Draft::pin).
+    pub fn without_affinity(&self) -> Self {
+        Self { affinity: None, ..self.clone() }
+    }
+
     pub fn on(&self, node: &Object<Node>) -> Fit {
         let repels =
             |effect| node.taints.iter().any(|taint| taint.effect == effect && !self.tolerates(taint));

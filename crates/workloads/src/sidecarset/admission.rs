@@ -14,7 +14,7 @@ use super::{
     json::text,
     whitelist::{self, Configuration},
 };
-use crate::{Cluster, admission::rules::Findings};
+use crate::{Cluster, admission::rules::Findings, view::Held};
 
 #[derive(Clone)]
 pub struct Admission {
@@ -82,7 +82,7 @@ impl Admission {
     /// The whitelist is read live: it is seldom needed, and often written just before the SidecarSet.
     async fn faults_of_annotations(&self, set: &SidecarSet) -> Vec<String> {
         let settings = &self.cluster.settings;
-        let key = Key::namespaced(&settings.own_namespace, whitelist::CONFIG_MAP);
+        let key = Key::namespaced(settings.sidecarset_namespace(), whitelist::CONFIG_MAP);
         match self.cluster.reader.get::<Configuration>(&key).await {
             Ok(found) => {
                 let whitelist = found.as_ref().and_then(|found| found.data.get(whitelist::KEY));
@@ -98,7 +98,7 @@ impl Admission {
         let (mut sets, labels) = (caches.sets.all(), &pod["metadata"]["labels"]);
         sets.retain(|set| !set.spec.injection_strategy.paused && set.selects(|key| labels[key].as_str()));
         if sets.iter().any(|set| !set.namespaces.selects_all()) {
-            let labels = self.labels_of(namespace).await?;
+            let labels = self.labels_of(namespace, &sets).await?;
             sets.retain(|set| set.namespaces.matches(&labels));
         }
         let sources = sets.into_iter().map(|set| Source {
@@ -109,9 +109,11 @@ impl Admission {
         inject(pod, &Vec::from_iter(sources), self.cluster.settings.gates, Timestamp::now())
     }
 
-    /// A namespace's first pods may come before the cache has heard of it.
-    async fn labels_of(&self, namespace: &str) -> Result<Labels, String> {
-        if let Some(cached) = self.cluster.sidecars().namespaces.get(namespace) {
+    /// The API server sent the pod because a SidecarSet selects it, so a cache that finds none may be behind.
+    async fn labels_of(&self, namespace: &str, sets: &[Held<SidecarSet>]) -> Result<Labels, String> {
+        if let Some(cached) = self.cluster.sidecars().namespaces.get(namespace)
+            && sets.iter().any(|set| set.namespaces.matches(&cached.metadata.labels))
+        {
             return Ok(cached.metadata.labels.clone());
         }
         let live = self.cluster.reader.get::<Namespace>(namespace).await;

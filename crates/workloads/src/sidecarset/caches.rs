@@ -10,16 +10,16 @@ use crate::{
 };
 
 pub struct Caches {
-    pub(super) sets: Cache<SidecarSet>,
+    pub(crate) sets: Cache<SidecarSet>,
     pub(super) namespaces: Cache<Namespace>,
     pub(super) revisions: Cache<Revision>,
     by_stem: Index<Revision>,
 }
 
 impl Caches {
-    /// SidecarSets have no namespace, so their revisions are in ours.
-    pub fn open(reader: &Reader, own_namespace: &str) -> Self {
-        let revisions = reader.watch::<Revision>().in_namespace(own_namespace).start();
+    /// SidecarSets have no namespace, so their revisions are all in `namespace`.
+    pub fn open(reader: &Reader, namespace: &str) -> Self {
+        let revisions = reader.watch::<Revision>().in_namespace(namespace).start();
         let by_stem = revisions.index(|revision| vec![revision.name().trim_end_matches(|c| c != '-').into()]);
         Self { sets: reader.watch().start(), namespaces: reader.watch().start(), revisions, by_stem }
     }

@@ -112,7 +112,9 @@ impl Source {
             && self.set.canaries.matches_with(|key| pod["metadata"]["labels"][key].as_str());
         match &updates.partition {
             _ if !follows_updates => 100,
-            Some(IntOrString::String(partition)) => amount::percent(partition).unwrap_or(100),
+            Some(IntOrString::String(partition)) => {
+                amount::percent(partition).map_or(100, |share| share.ceil() as u32)
+            }
             _ => 0,
         }
     }

@@ -9,7 +9,6 @@ use super::{
 };
 use crate::{
     in_place::{self, Record},
-    names,
     view::{Container, Held, Pod},
 };
 
@@ -45,13 +44,10 @@ impl<'a> Member<'a> {
         let stamp = |key| Stamp::find(pod.annotations.get(key), set.name());
         let Stamp { hash, controller_revision, .. } = stamp(HASH);
         let is_updated = hash == set.hashes.whole;
-        let record = stamps::read_map(pod.annotations.get(names::SIDECAR_STATE)).remove(set.name());
-        let is_pending = |container: &&Container| {
-            record.as_ref().is_some_and(|record| !in_place::is_replaced(pod, container, record))
-                && !runs_pinned_digest(container)
-        };
+        let record = stamps::records(pod).remove(set.name());
+        let unreplaced = record.iter().flat_map(|record| in_place::unreplaced(pod, record));
         Some(Self {
-            pending: pod.containers.iter().filter(is_pending).collect(),
+            pending: unreplaced.filter(|container| !runs_pinned_digest(container)).collect(),
             pod,
             cold,
             hot,

@@ -35,5 +35,6 @@ pub use expression::Expression;
 pub use inject::{Source, inject};
 pub use plan::{Observed, plan};
 pub use rules::check;
+pub use stamps::are_replaced;
 pub use view::SidecarSet;
 pub use whitelist::check_whitelist;

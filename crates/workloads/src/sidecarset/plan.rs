@@ -14,9 +14,12 @@ use super::{
 };
 use crate::{
     Settings,
+    pods::actions::{BUDGET_RETRY, BUDGET_WAIT},
     revisions::History,
     view::{Budget, Held, Pod, Revision},
 };
+
+const NOT_JSON: &str = "AnnotationNotJson";
 
 pub struct Observed {
     pub set: Held<SidecarSet>,
@@ -51,7 +54,7 @@ pub fn plan(observed: &Observed, settings: &Settings, now: Timestamp) -> Plan {
         return Plan::new();
     }
     let members = observed.members();
-    let history = history::resolve(set, &settings.own_namespace, &observed.revisions);
+    let history = history::resolve(set, settings.sidecarset_namespace(), &observed.revisions);
     let mut plan = history.upkeep();
     plan.write_together(history::relabel(set, &history));
     let status = status(set, &members, &history);
@@ -102,8 +105,12 @@ fn advance(observed: &Observed, rollout: &Rollout, revision: &str, now: Timestam
         };
         match changes {
             Ok(changes) => writes.push(update::upgrade(set, revision, member, changes, now)),
-            Err(cause) => _ = plan.wait(Wait::new("AnnotationNotJson", cause).on(&member.pod.id)),
+            Err(cause) => _ = plan.wait(Wait::new(NOT_JSON, cause).on(&member.pod.id)),
         }
+    }
+    // The cache keeps no foreign annotation, and a budget may open before the wait is stored.
+    if plan.waiting.as_ref().is_some_and(|wait| [BUDGET_WAIT, NOT_JSON].contains(&&*wait.reason)) {
+        plan.recheck_at(now + BUDGET_RETRY);
     }
     plan.write_together(rollout.charges.clone()).write_together(writes);
     if let [first, rest @ ..] = &rollout.resets[..] {

@@ -2,11 +2,18 @@
 
 use std::collections::BTreeMap;
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use windlass_runtime::Timestamp;
 
-use crate::{encoding::sidecar_hashes, pods::conditions::rfc3339};
+use crate::{
+    encoding::sidecar_hashes,
+    in_place::{self, Record},
+    names,
+    pods::conditions::rfc3339,
+    view::Pod,
+};
 
 pub const HASH: &str = "kruise.io/sidecarset-hash";
 pub const HASH_WITHOUT_IMAGES: &str = "kruise.io/sidecarset-hash-without-image";
@@ -73,6 +80,25 @@ impl Stamp {
         stamps.insert(self.sidecar_set_name.clone(), self);
         serde_json::to_string(&stamps).unwrap_or_default()
     }
+}
+
+/// The last update of each SidecarSet. Upstream dates only a pod's first, so a later time comes from the stamp.
+pub fn records(pod: &Pod) -> BTreeMap<String, Record> {
+    let mut records = read_map::<Record>(pod.annotations.get(names::SIDECAR_STATE));
+    let stamps = read_stamps(pod.annotations.get(HASH).filter(|_| !records.is_empty()));
+    for (set, record) in &mut records {
+        let stamped =
+            stamps.get(set).and_then(|stamp| stamp.update_timestamp.as_ref()?.parse().ok()).map(Time);
+        if stamped > record.update_timestamp {
+            (record.update_timestamp, record.outdates_notes) = (stamped, true);
+        }
+    }
+    records
+}
+
+/// Whether the kubelet has carried out every SidecarSet's last update.
+pub fn are_replaced(pod: &Pod) -> bool {
+    records(pod).values().all(|record| in_place::unreplaced(pod, record).is_empty())
 }
 
 fn read_stamps(annotation: Option<&str>) -> BTreeMap<String, Stamp> {

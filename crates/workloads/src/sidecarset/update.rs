@@ -10,7 +10,7 @@ use super::{
     view::SidecarSet,
 };
 use crate::{
-    in_place::{self, ImageId, Record},
+    in_place::{self, Cause, ImageId, Record},
     names,
     pods::conditions::{self, Condition},
     view::Container,
@@ -57,7 +57,7 @@ impl<'a> Edit<'a> {
                 .map(|(container, image)| json!({"name": &*container.name, "image": image}));
             patch = patch.set(&["spec", "containers"], Vec::from_iter(images));
         }
-        let replaced = self.images.iter().map(|(container, _)| (&*container.name, false));
+        let replaced = self.images.iter().map(|(container, _)| (&*container.name, Cause::Sidecar));
         in_place::note_replacements(patch, pod, replaced).annotate(names::SIDECAR_STATE, state)
     }
 }

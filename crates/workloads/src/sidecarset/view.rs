@@ -191,7 +191,11 @@ impl<'de> Deserialize<'de> for SidecarSet {
             status: status.unwrap_or_default(),
             pods: compile("selector", &spec.selector)?,
             namespaces: compile("namespaceSelector", &spec.namespace_selector)?,
-            canaries: compile("updateStrategy.selector", &spec.update_strategy.selector)?,
+            canaries: match compile("updateStrategy.selector", &spec.update_strategy.selector) {
+                // Nothing validates it then, and the sidecars must still be injected.
+                Err(_) if spec.update_strategy.type_ == "NotUpdate" => Selector::default(),
+                compiled => compiled?,
+            },
             payload: Payload::take_from(&mut spec),
             spec,
             snapshot,

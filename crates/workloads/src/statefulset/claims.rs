@@ -1,5 +1,7 @@
 //! Making claims, and choosing their owners. We delete none: the garbage collector does, when a claim's owner goes.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 use windlass_runtime::{Key, ObjectRef, Patch, Wait, Write};
 
@@ -57,7 +59,9 @@ pub fn upkeep(pass: &Pass, progress: Progress, actions: &mut Actions) {
         }
     }
     let Some(retention) = pass.terms.retention else { return };
-    for slot in &pass.slots {
+    // The claims of someone else's pod are not ours to doom.
+    let taken: HashSet<_> = pass.observed.strangers.iter().map(|pod| pod.name()).collect();
+    for slot in pass.slots.iter().filter(|slot| !taken.contains(&*slot.name)) {
         assign(pass, &slot.name, slot.pod, lasting_owner(pass), actions);
     }
     for pod in &pass.surplus {
@@ -68,6 +72,22 @@ pub fn upkeep(pass: &Pass, progress: Progress, actions: &mut Actions) {
             true => {}
             false => assign(pass, pod.name(), Some(pod), lasting_owner(pass), actions),
         }
+    }
+    if !retention.goes_with_set {
+        release_retired(pass, actions);
+    }
+}
+
+/// Those of ordinals and templates that the spec no longer has.
+fn release_retired(pass: &Pass, actions: &mut Actions) {
+    let pods = pass.slots.iter().map(|slot| &*slot.name).chain(pass.surplus.iter().map(|pod| pod.name()));
+    let in_use: HashSet<_> = pods.flat_map(|pod| of(pass, pod)).map(|(_, claim)| claim.name()).collect();
+    for claim in
+        pass.observed.claims.iter().filter(|it| owns(&pass.set.id, it) && !in_use.contains(it.name()))
+    {
+        actions.also(
+            Patch::new(claim).strategic().set(&["metadata", "ownerReferences"], [removal(&pass.set.id)]),
+        );
     }
 }
 
@@ -90,7 +110,7 @@ fn assign(
         let edits = Vec::from_iter(candidates.filter_map(|candidate| {
             match (owns(candidate, claim), owner == Some(candidate)) {
                 (false, true) => Some(reference(candidate)),
-                (true, false) => Some(json!({"$patch": "delete", "uid": *candidate.uid})),
+                (true, false) => Some(removal(candidate)),
                 _ => None,
             }
         }));
@@ -112,4 +132,8 @@ pub fn owns(owner: &ObjectRef, claim: &Claim) -> bool {
 /// Not as its controller, so that a claim can have one of its own.
 fn reference(owner: &ObjectRef) -> Value {
     json!({"apiVersion": owner.kind.api_version(), "kind": owner.kind.name(), "name": *owner.key.name, "uid": *owner.uid})
+}
+
+fn removal(owner: &ObjectRef) -> Value {
+    json!({"$patch": "delete", "uid": *owner.uid})
 }

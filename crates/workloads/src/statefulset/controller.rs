@@ -2,18 +2,23 @@
 
 use std::{collections::BTreeSet, convert::Infallible, sync::Arc};
 
-use windlass_runtime::{ApiError, Cache, Controller, Key, ObjectRef, Plan, Queue, Runtime, Timestamp, View};
+use windlass_runtime::{
+    ApiError, Cache, Controller, Index, Key, ObjectRef, Plan, Queue, Runtime, Timestamp, View,
+};
 
 use super::{KIND, Observed, claims, ordinals, plan, terms::Terms};
 use crate::{
     Cluster, names,
     pods::adoption,
-    view::{Held, StatefulSet},
+    view::{Claim, Held, StatefulSet},
 };
 
 pub fn start(runtime: &Runtime, cluster: &Arc<Cluster>) {
-    let sets = runtime.watch::<StatefulSet>().selected().start();
-    let queue = runtime.run(&sets, StatefulSets(cluster.clone()));
+    let sets = runtime.watch::<StatefulSet>().selected().confirmed_on_takeover().start();
+    let claims_by_set = cluster.claims().cache.index(|claim| {
+        claim.owners.iter().filter(|owner| owner.is(KIND)).map(|owner| owner.uid.to_string()).collect()
+    });
+    let queue = runtime.run(&sets, StatefulSets { cluster: cluster.clone(), claims_by_set });
     cluster.wake_for_pods(KIND, &queue);
     cluster.wake_for_revisions(KIND, &queue);
     cluster.wake_for_budgets(names::STATEFUL_SET, &sets, &queue);
@@ -41,11 +46,14 @@ fn wake_by_name<V: View>(
     });
 }
 
-struct StatefulSets(Arc<Cluster>);
+struct StatefulSets {
+    cluster: Arc<Cluster>,
+    claims_by_set: Index<Claim>,
+}
 
 impl StatefulSets {
     fn find_by_name(&self, observed: &mut Observed, terms: &Terms) {
-        let (cluster, set) = (&self.0, &observed.set);
+        let (cluster, set) = (&self.cluster, &observed.set);
         let key = |name: &str| Key::namespaced(set.namespace().unwrap_or_default(), name);
         let own: BTreeSet<_> = observed.pods.iter().map(|pod| pod.name()).collect();
         let orphans = cluster.pods().orphans(set.namespace().unwrap_or_default());
@@ -62,6 +70,9 @@ impl StatefulSets {
                 set.claim_templates.iter().map(|template| key(&ordinals::claim_name(template, &pod)));
             observed.claims.extend(claims.filter_map(|claim| cluster.claims().cache.get(claim)));
         }
+        observed.claims.extend(self.claims_by_set.get(&set.id.uid));
+        observed.claims.sort_by(|a, b| a.key().cmp(b.key()));
+        observed.claims.dedup_by(|a, b| a.key() == b.key());
     }
 }
 
@@ -83,7 +94,7 @@ impl Controller for StatefulSets {
     type Error = ApiError;
 
     async fn observe(&self, set: Held<StatefulSet>) -> Result<Observed, ApiError> {
-        let cluster = &self.0;
+        let cluster = &self.cluster;
         let mut observed = Observed {
             resize: cluster.resize().await?,
             is_leaving: set.terminating,
@@ -105,7 +116,7 @@ impl Controller for StatefulSets {
     }
 
     fn plan(&self, observed: &Observed, now: Timestamp) -> Plan {
-        plan(observed, &self.0.settings, now)
+        plan(observed, &self.cluster.settings, now)
     }
 
     async fn call(&self, call: &Infallible) -> Result<(), ApiError> {
@@ -113,10 +124,10 @@ impl Controller for StatefulSets {
     }
 
     fn write_failed(&self, set: &Key, verb: &str, target: &ObjectRef, cause: &ApiError) {
-        self.0.note_failure(Self::NAME, set, verb, target, cause);
+        self.cluster.note_failure(Self::NAME, set, verb, target, cause);
     }
 
     fn forget(&self, set: &Key) {
-        self.0.take_failure(Self::NAME, set);
+        self.cluster.take_failure(Self::NAME, set);
     }
 }

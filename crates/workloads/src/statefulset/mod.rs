@@ -37,7 +37,7 @@ pub struct Observed {
     pub pods: Vec<Held<Pod>>,
     /// Pods that it does not control, with names that it could use.
     pub strangers: Vec<Held<Pod>>,
-    /// Those of its pods, and of the ordinals that it wants.
+    /// Those of its pods and of the ordinals that it wants, and any others that it owns.
     pub claims: Vec<Held<Claim>>,
     pub revisions: Vec<Held<Revision>>,
     pub budgets: Vec<Held<Budget>>,

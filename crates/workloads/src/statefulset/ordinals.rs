@@ -7,6 +7,8 @@ use serde_json::Value;
 
 use crate::pods::draft::claim_template_name;
 
+/// As many pods as Kubernetes supports in a whole cluster.
+pub const MOST_REPLICAS: i32 = 150_000;
 const HIGHEST: u32 = i32::MAX as u32;
 
 /// The first `replicas` numbers from `start` on that are not reserved. Ranges are jumped over, however long.
@@ -31,7 +33,7 @@ pub fn wanted(start: i32, replicas: usize, reserved: &[IntOrString]) -> Result<V
     }
 }
 
-fn range(entry: &IntOrString) -> Option<RangeInclusive<u32>> {
+pub fn range(entry: &IntOrString) -> Option<RangeInclusive<u32>> {
     let (first, last): (i32, i32) = match entry {
         IntOrString::Int(ordinal) => (*ordinal, *ordinal),
         IntOrString::String(text) => {

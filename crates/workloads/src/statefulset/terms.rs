@@ -3,15 +3,12 @@
 use windlass_api::kruise_apps::v1beta1::RollingUpdateStatefulSetStrategy;
 use windlass_runtime::Selector;
 
-use super::ordinals;
+use super::ordinals::{self, MOST_REPLICAS};
 use crate::{
     Gates,
     amount::{self, Round, UNLIMITED},
     view::StatefulSet,
 };
-
-/// As many pods as Kubernetes supports in a whole cluster.
-const MOST_REPLICAS: i32 = 150_000;
 
 pub struct Terms {
     pub selector: Selector,

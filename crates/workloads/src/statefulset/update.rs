@@ -83,7 +83,7 @@ fn due<'a>(pass: &Pass<'a>) -> Vec<&'a Held<Pod>> {
 fn recreate(pass: &Pass, marked: Vec<&Held<Pod>>, room: &mut Room, actions: &mut Actions) {
     for pod in marked {
         if !room.covers(pass, pod) {
-            actions.wait(no_room(pass));
+            actions.wait_with(|| no_room(pass));
         } else if actions.delete(pod) != Outcome::Refused {
             room.spend(pass, pod);
         }

@@ -156,7 +156,7 @@ impl<'de> Deserialize<'de> for Pod {
             is_resizing: false,
             is_updating: false,
         };
-        if let Some(record) = in_place::Record::of(&pod) {
+        if let Some(record) = in_place::Record::of(&pod).filter(|record| !record.was_closed(&pod)) {
             pod.is_resizing =
                 record.update_resources && spec.containers.iter().any(|it| is_resizing(it, &status));
             pod.is_updating = !in_place::is_complete(&pod, &record);

@@ -205,3 +205,27 @@ fn the_deadline_fails_it_and_the_time_to_live_deletes_it() {
     world.settle();
     assert_eq!((world.all(KIND).len(), world.now.to_string()), (0, "2030-01-01T00:01:30Z".into()));
 }
+
+#[test]
+fn a_pod_that_changes_the_label_of_its_own_affinity_runs_to_its_end() {
+    let unpatched = json!({"nodeSelectorTerms": [{"matchExpressions": [{"key": "patched", "operator": "DoesNotExist"}]}]});
+    let affinity = json!({"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": unpatched}});
+    let mut world = started(json!({"template": {"spec": {"affinity": affinity}}}));
+
+    world.edit("Node", "a", json!({"metadata": {"labels": {"patched": "yes"}}}));
+    world.settle();
+
+    assert_eq!((&*homes(&world), standing(&world)), ("abc", ("running", [3, 3, 0, 0])));
+}
+
+#[test]
+fn a_completed_job_that_is_edited_to_never_serves_new_nodes() {
+    let mut world = started(json!({}));
+    finish_all(&mut world, &["a", "b", "c"], "Succeeded");
+
+    world.edit(KIND, "sweep", json!({"spec": {"completionPolicy": {"type": "Never"}}}));
+    add_node(&mut world, "d");
+    world.settle();
+
+    assert_eq!(standing(&world), ("running", [4, 1, 3, 0]));
+}

@@ -78,3 +78,8 @@ fn the_paths_are_upstreams() {
     );
     assert_eq!(paths(BUDGET), ["/validate-policy-kruise-io-podunavailablebudget"]);
 }
+
+#[test]
+fn every_edit_of_a_budget_is_validated() {
+    assert_eq!(Reach::default().registration(BUDGET, &Demand::default()).validating[0].conditions, []);
+}

@@ -7,8 +7,8 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 use windlass_runtime::Selector;
 use windlass_workloads::Settings;
-use windlass_workloads::admission::defaults;
 use windlass_workloads::admission::rules::{self, Findings, selectors_compete, selectors_overlap};
+use windlass_workloads::admission::{defaults, unknown_fields};
 
 const CLONE_SET: &str = "CloneSet";
 const STATEFUL_SET: &str = "StatefulSet";
@@ -337,5 +337,48 @@ proptest! {
         let matches_both = |labels| [&one, &other].iter().all(|selector| Selector::try_from(*selector).unwrap().matches(labels));
 
         prop_assert_eq!(selectors_compete(&one, &other), labelled.iter().chain([&BTreeMap::new()]).any(matches_both));
+    }
+}
+
+#[test]
+fn a_field_that_upstream_dropped_comes_back_only_with_an_edit_that_recreates_the_pods() {
+    let settings = Settings::default();
+    let mut old = manifest(CLONE_SET, "");
+    defaults::apply(CLONE_SET, &mut old, None, &settings);
+    for (more, is_kept) in
+        [("image: 'web:1'", false), ("image: 'web:2'", false), ("image: 'web:1', tty: true", true)]
+    {
+        let container = format!("{{name: web, {more}, imagePullSecrets: [{{name: key}}]}}");
+        let mut new = manifest(CLONE_SET, &format!("template: {{spec: {{containers: [{container}]}}}}"));
+
+        let warnings = unknown_fields::hold_back(CLONE_SET, &mut new, &old, &settings);
+
+        assert_eq!(new["spec"]["template"]["spec"]["containers"][0]["imagePullSecrets"].is_array(), is_kept);
+        assert_eq!(
+            named(&warnings),
+            if is_kept { "" } else { "spec.template.spec.containers.0.imagePullSecrets" }
+        );
+    }
+}
+
+const MOUNTS_DATA: &str = "template: {spec: {containers: [{name: web, image: web, volumeMounts: [{name: data, mountPath: /data}]}]}}";
+
+#[test]
+fn a_stateful_set_may_mount_what_a_webhook_adds() {
+    let found = create(STATEFUL_SET, MOUNTS_DATA);
+
+    assert_eq!(
+        (found.faults.len(), &*named(&found.warnings)),
+        (0, "spec.template.spec.containers[0].volumeMounts")
+    );
+}
+
+#[test]
+fn failure_07_a_stateful_set_keeps_a_claim_template_that_its_partition_needs() {
+    let before = format!("{MOUNTS_DATA}, volumeClaimTemplates: [{{metadata: {{name: data}}}}]");
+    for (partition, refused) in [(0, ""), (1, "spec.volumeClaimTemplates")] {
+        let after = format!("updateStrategy: {{rollingUpdate: {{partition: {partition}}}}}");
+
+        assert_eq!(named(&update(STATEFUL_SET, &before, &after, &Settings::default()).faults), refused);
     }
 }

@@ -2,6 +2,7 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use jiff::{SignedDuration, Timestamp};
+use k8s_openapi::api::core::v1::Pod;
 use kube::{
     Api,
     api::{ApiResource, DynamicObject, PostParams},
@@ -16,7 +17,7 @@ use windlass_runtime::certificates::{Algorithm, Identity, PrivateKey, Request, U
 use super::NONE;
 
 const SECRET: &str = "windlass-workloads-certs";
-pub const CLONE_SETS: &str = "windlass-workloads-cloneset";
+pub const CLONE_SETS: &str = "kruise-windlass-cloneset";
 pub const STATEFUL_SETS_CRD: &str = "statefulsets.apps.kruise.io";
 
 pub fn pod(name: &str, app: &str) -> Value {
@@ -75,10 +76,8 @@ async fn review(port: u16, authority: &str, path: &str, request: Value) -> kube:
     let der = BASE64_STANDARD
         .decode(String::from_iter(authority.lines().filter(|line| !line.starts_with('-'))))
         .unwrap();
-    let config = kube::Config {
-        root_cert: Some(vec![der]),
-        ..kube::Config::new(format!("https://127.0.0.1:{port}").parse().unwrap())
-    };
+    let mut config = kube::Config::new(format!("https://127.0.0.1:{port}").parse().unwrap());
+    config.root_cert = Some(vec![der]);
     let request =
         http::Request::post(path).body(json!({"request": request}).to_string().into_bytes()).unwrap();
     Ok(kube::Client::try_from(config)?.request::<Value>(request).await?["response"].take())
@@ -109,7 +108,7 @@ async fn failure_02_with_the_webhooks_down_only_the_pods_that_need_them_are_refu
     let ours = json!({"metadata": {"labels": {"app.kubernetes.io/name": "windlass-workloads"}}});
     sandbox.create(Kind::Pod, merged(pod("ours", "meshed"), ours)).await;
 
-    let pods = sandbox.api(Kind::Pod);
+    let pods = Api::<Pod>::namespaced(sandbox.client.clone(), &sandbox.name);
     let refusals = [
         trial(&sandbox, Kind::Pod, pod("second", "meshed")).await.unwrap_err(),
         trial(&sandbox, Kind::CloneSet, cloneset("new", 0, json!({}))).await.unwrap_err(),

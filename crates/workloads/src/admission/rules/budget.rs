@@ -46,10 +46,12 @@ fn annotations(found: &mut Findings, annotations: &Value) {
             &["DELETE", "EVICT", "UPDATE", "RESIZE"],
         );
     }
-    let is_number = annotations[TOTAL_REPLICAS].as_str().is_none_or(|text| text.parse::<i32>().is_ok());
+    let is_number = annotations[TOTAL_REPLICAS]
+        .as_str()
+        .is_none_or(|text| text.parse::<i32>().is_ok_and(|total| total >= 0));
     found.require(
         is_number,
         format_args!("metadata.annotations[{TOTAL_REPLICAS}]"),
-        "must be a whole number",
+        "must be a whole number from 0 up",
     );
 }

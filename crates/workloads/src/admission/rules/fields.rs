@@ -110,7 +110,7 @@ pub fn amount(path: &str, value: Option<&IntOrString>) -> Vec<String> {
 /// An [`amount`] that is no more than 100%.
 pub fn share(path: &str, value: Option<&IntOrString>) -> Vec<String> {
     match value {
-        Some(IntOrString::String(text)) if amount::percent(text) > Some(100) => {
+        Some(IntOrString::String(text)) if amount::percent(text) > Some(100.0) => {
             vec![format!("{path}: must not be above 100%")]
         }
         _ => amount(path, value),

@@ -19,6 +19,7 @@ use serde_json::Value;
 
 pub use fields::{amount, is_label_value, priority, scatter, share};
 pub use pod::containers;
+pub(super) use pod::without_images as pod_without_images;
 pub use selectors::{selector, selectors_compete, selectors_overlap};
 
 use super::defaults;

@@ -28,6 +28,41 @@ pub fn containers(path: &str, list: &[Value], settings: &Settings) -> Vec<String
     found.faults
 }
 
+/// What of a workload's `spec` no update in place can change.
+pub fn without_images(spec: &Value) -> Value {
+    let mut pod = meaning(&spec["template"]["spec"]);
+    let containers = pod.get_mut("containers").and_then(Value::as_array_mut).into_iter().flatten();
+    for container in containers.filter_map(Value::as_object_mut) {
+        container.remove("image");
+    }
+    pod
+}
+
+/// A fault for each use of a volume that neither the pod nor a claim template has.
+pub(super) fn unmountable(
+    path: &str,
+    template: &PodTemplateSpec,
+    claims: &[PersistentVolumeClaim],
+) -> Vec<String> {
+    let (mut found, Some(pod)) = (Findings::default(), &template.spec) else { return Vec::new() };
+    let volumes = pod.volumes.iter().flatten().map(|volume| &volume.name);
+    let mountable: BTreeSet<_> =
+        volumes.chain(claims.iter().filter_map(|claim| claim.metadata.name.as_ref())).collect();
+    let init_containers = pod.init_containers.as_deref().unwrap_or_default();
+    for (list, containers) in [("initContainers", init_containers), ("containers", &pod.containers)] {
+        for (at, container) in containers.iter().enumerate() {
+            let mounts = container.volume_mounts.iter().flatten().map(|mount| ("volumeMounts", &mount.name));
+            let devices =
+                container.volume_devices.iter().flatten().map(|device| ("volumeDevices", &device.name));
+            for (field, name) in mounts.chain(devices).filter(|(_, name)| !mountable.contains(name)) {
+                let cause = format_args!("no volume or claim template is named {name:?}");
+                found.refuse(format_args!("{path}.spec.{list}[{at}].{field}"), cause);
+            }
+        }
+    }
+    found.faults
+}
+
 impl Findings {
     /// Decodes something that has a `template` and perhaps claim templates, as leniently as Go does.
     pub(super) fn decode_spec<T: DeserializeOwned>(&mut self, path: &str, spec: &Value) -> Option<T> {
@@ -67,37 +102,34 @@ impl Findings {
         claims: &[PersistentVolumeClaim],
         settings: &Settings,
     ) {
+        self.template_but_mounts(path, template, claims, settings);
+        self.faults.extend(unmountable(path, template, claims));
+    }
+
+    pub(super) fn template_but_mounts(
+        &mut self,
+        path: &str,
+        template: &PodTemplateSpec,
+        claims: &[PersistentVolumeClaim],
+        settings: &Settings,
+    ) {
         let metadata = template.metadata.clone().unwrap_or_default();
         self.labels(format_args!("{path}.metadata.labels"), &metadata.labels.unwrap_or_default());
         for key in metadata.annotations.iter().flat_map(BTreeMap::keys) {
             self.key(format_args!("{path}.metadata.annotations"), &key.to_lowercase());
         }
-        let claims = self.claims(claims);
-        self.pod(
-            &format!("{path}.spec"),
-            template.spec.as_ref().unwrap_or(&PodSpec::default()),
-            claims,
-            settings,
-        );
+        self.claims(claims);
+        self.pod(&format!("{path}.spec"), template.spec.as_ref().unwrap_or(&PodSpec::default()), settings);
         self.warnings.extend(unserved::of_template(path, template));
     }
 
     /// `InPlaceOnly` has no other way to bring a change to the pods.
     pub(super) fn only_images_changed(&mut self, spec: &Value, old: &Value) {
-        let without_images = |spec: &Value| {
-            let mut pod = meaning(&spec["template"]["spec"]);
-            let containers = pod.get_mut("containers").and_then(Value::as_array_mut).into_iter().flatten();
-            for container in containers.filter_map(Value::as_object_mut) {
-                container.remove("image");
-            }
-            pod
-        };
         let cause = "only the images of containers can be changed under InPlaceOnly";
         self.require(without_images(spec) == without_images(old), "spec.template.spec", cause);
     }
 
-    /// Gives their names.
-    fn claims<'a>(&mut self, claims: &'a [PersistentVolumeClaim]) -> Vec<&'a str> {
+    fn claims(&mut self, claims: &[PersistentVolumeClaim]) {
         let names: Vec<_> =
             claims.iter().map(|claim| claim.metadata.name.as_deref().unwrap_or_default()).collect();
         for (at, (claim, name)) in claims.iter().zip(&names).enumerate() {
@@ -106,17 +138,15 @@ impl Findings {
             let requests = claim.spec.as_ref().and_then(|spec| spec.resources.as_ref()?.requests.as_ref());
             self.quantities(&format!("{path}.spec.resources.requests"), requests);
         }
-        self.distinct("spec.volumeClaimTemplates", names.iter().copied());
-        names
+        self.distinct("spec.volumeClaimTemplates", names);
     }
 
-    fn pod(&mut self, path: &str, pod: &PodSpec, claims: Vec<&str>, settings: &Settings) {
+    fn pod(&mut self, path: &str, pod: &PodSpec, settings: &Settings) {
         let volumes = pod.volumes.iter().flatten().map(|volume| volume.name.as_str());
         for (at, name) in volumes.clone().enumerate() {
             self.require(is_dns_label(name), format_args!("{path}.volumes[{at}].name"), NOT_A_DNS_LABEL);
         }
-        self.distinct(format_args!("{path}.volumes"), volumes.clone());
-        let mountable: BTreeSet<_> = volumes.chain(claims).collect();
+        self.distinct(format_args!("{path}.volumes"), volumes);
 
         let init_containers = pod.init_containers.as_deref().unwrap_or_default();
         self.require(!pod.containers.is_empty(), format_args!("{path}.containers"), "must not be empty");
@@ -124,20 +154,7 @@ impl Findings {
         self.distinct(format_args!("{path}.containers"), names);
         for (list, containers) in [("initContainers", init_containers), ("containers", &pod.containers)] {
             for (at, container) in containers.iter().enumerate() {
-                let path = format!("{path}.{list}[{at}]");
-                self.container(&path, container, settings);
-                let mounts =
-                    container.volume_mounts.iter().flatten().map(|mount| ("volumeMounts", &mount.name));
-                let devices =
-                    container.volume_devices.iter().flatten().map(|device| ("volumeDevices", &device.name));
-                for (field, name) in
-                    mounts.chain(devices).filter(|(_, name)| !mountable.contains(name.as_str()))
-                {
-                    self.refuse(
-                        format_args!("{path}.{field}"),
-                        format!("no volume or claim template is named {name:?}"),
-                    );
-                }
+                self.container(&format!("{path}.{list}[{at}]"), container, settings);
             }
         }
         self.require(

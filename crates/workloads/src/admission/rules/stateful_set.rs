@@ -1,17 +1,18 @@
 //! The rules for a StatefulSet.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
-use serde_json::{Value, json};
+use serde_json::Value;
 use windlass_api::kruise_apps::v1beta1::{RollingUpdateStatefulSetStrategy, StatefulSetSpec};
 use windlass_runtime::is_dns_label;
 
 use super::fields::is_positive;
-use super::{Findings, priority};
+use super::{Findings, pod, priority};
 use crate::Settings;
-use crate::encoding::meaning;
 use crate::names::IN_PLACE_GATE;
+use crate::pods::draft::{claim_template_name, items, needs_claim};
+use crate::statefulset::ordinals::{self, MOST_REPLICAS};
 
 const NEEDS_PARALLEL: &str = "needs podManagementPolicy Parallel";
 
@@ -20,15 +21,18 @@ pub(super) fn inspect(found: &mut Findings, object: &Value, settings: &Settings)
     found.require(is_host_name, "metadata.name", "must be a DNS label, as it goes into host names");
     let Some(spec) = found.decode_spec::<StatefulSetSpec>("spec", &object["spec"]) else { return };
     found.lasting_pods(&spec.selector, &spec.template);
-    found.template("spec.template", &spec.template, &spec.volume_claim_templates, settings);
+    found.template_but_mounts("spec.template", &spec.template, &spec.volume_claim_templates, settings);
+    // Upstream admits these of a StatefulSet alone, whose pods may so mount what a webhook adds.
+    found.warnings.extend(pod::unmountable("spec.template", &spec.template, &spec.volume_claim_templates));
     found.lifecycle(spec.lifecycle.as_ref());
-    found.not_negative("spec.replicas", spec.replicas);
+    let is_possible = spec.replicas.is_none_or(|replicas| (0..=MOST_REPLICAS).contains(&replicas));
+    found.require(is_possible, "spec.replicas", format_args!("must be from 0 to {MOST_REPLICAS}"));
     found.not_negative("spec.revisionHistoryLimit", spec.revision_history_limit);
     found.not_negative("spec.ordinals.start", spec.ordinals.as_ref().map(|ordinals| ordinals.start));
     found.one_of("spec.podManagementPolicy", &spec.pod_management_policy, &["OrderedReady", "Parallel"]);
     for (at, entry) in spec.reserve_ordinals.iter().enumerate() {
         let cause = "must be a number from 0 up, or a rising range such as \"3-7\"";
-        found.require(is_ordinal_or_range(entry), format_args!("spec.reserveOrdinals[{at}]"), cause);
+        found.require(ordinals::range(entry).is_some(), format_args!("spec.reserveOrdinals[{at}]"), cause);
     }
     if let Some(policy) = &spec.persistent_volume_claim_retention_policy {
         for (field, choice) in [("whenDeleted", &policy.when_deleted), ("whenScaled", &policy.when_scaled)] {
@@ -99,39 +103,40 @@ fn max_unavailable(found: &mut Findings, path: &str, limit: Option<&IntOrString>
     }
 }
 
-fn is_ordinal_or_range(entry: &IntOrString) -> bool {
-    let bound =
-        |text: &str| text.parse::<i64>().ok().filter(|_| text.bytes().all(|byte| byte.is_ascii_digit()));
-    match entry {
-        IntOrString::Int(ordinal) => *ordinal >= 0,
-        IntOrString::String(range) => range
-            .split_once('-')
-            .and_then(|(low, high)| bound(low).zip(bound(high)))
-            .is_some_and(|(low, high)| low <= high),
-    }
-}
-
 pub(super) fn inspect_edit(found: &mut Findings, spec: &Value, old: &Value, settings: &Settings) {
     found.unchanged(spec, old, &["selector", "serviceName", "podManagementPolicy"]);
     if spec["updateStrategy"]["rollingUpdate"]["podUpdatePolicy"] == "InPlaceOnly" {
         found.only_images_changed(spec, old);
     }
+    let [claims, old_claims] = [spec, old].map(claims_by_name);
     if settings.gates.resize_claims && spec["volumeClaimUpdateStrategy"]["type"] == "OnPodRollingUpdate" {
+        let only_grow = claims.keys().eq(old_claims.keys())
+            && claims.values().zip(old_claims.values()).all(|(new, old)| differ_only_in_size(new, old));
         let cause = "only their sizes can be changed under OnPodRollingUpdate";
-        found.require(
-            claims_without_sizes(spec) == claims_without_sizes(old),
-            "spec.volumeClaimTemplates",
-            cause,
-        );
+        found.require(only_grow, "spec.volumeClaimTemplates", cause);
+    }
+    if spec["updateStrategy"]["rollingUpdate"]["partition"].as_i64() > Some(0) {
+        for name in old_claims
+            .keys()
+            .filter(|name| !claims.contains_key(*name) && needs_claim(&old["template"], name))
+        {
+            let cause = format_args!("{name:?} must stay while the partition keeps pods that mount it");
+            found.refuse("spec.volumeClaimTemplates", cause);
+        }
     }
 }
 
-fn claims_without_sizes(spec: &Value) -> BTreeMap<Option<&str>, Value> {
-    let claims = spec["volumeClaimTemplates"].as_array().into_iter().flatten();
-    let without_size = |claim: &Value| {
-        let mut spec = claim["spec"].as_object().cloned().unwrap_or_default();
-        spec.remove("resources");
-        meaning(&json!({ "spec": spec }))
-    };
-    claims.map(|claim| (claim["metadata"]["name"].as_str(), without_size(claim))).collect()
+fn claims_by_name(spec: &Value) -> BTreeMap<&str, &Value> {
+    items(&spec["volumeClaimTemplates"])
+        .iter()
+        .map(|claim| (claim_template_name(claim), &claim["spec"]))
+        .collect()
+}
+
+/// As far as a claim that exists could tell: it has a class even if its template names none.
+fn differ_only_in_size(new: &Value, old: &Value) -> bool {
+    let [modes, old_modes] =
+        [new, old].map(|claim| BTreeSet::from_iter(items(&claim["accessModes"]).iter().map(Value::as_str)));
+    let classes = new["storageClassName"].as_str().zip(old["storageClassName"].as_str());
+    modes == old_modes && classes.is_none_or(|(new, old)| new == old)
 }

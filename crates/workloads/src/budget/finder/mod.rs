@@ -143,13 +143,13 @@ impl Finder {
     }
 
     /// The UIDs of a workload and of those below it.
-    pub fn family(&self, root: &Workload) -> HashSet<Symbol> {
+    pub fn family(&self, root: &Symbol) -> HashSet<Symbol> {
         let children = |parents: &Vec<Symbol>| {
             let of = |parent: &Symbol| {
                 Vec::from_iter(self.sources.iter().flat_map(|source| source.children(parent)))
             };
             Some(parents.iter().flat_map(of).collect())
         };
-        iter::successors(Some(vec![root.uid.clone()]), children).take(DEEPEST).flatten().collect()
+        iter::successors(Some(vec![root.clone()]), children).take(DEEPEST).flatten().collect()
     }
 }

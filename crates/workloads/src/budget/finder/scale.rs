@@ -1,4 +1,4 @@
-//! Workloads of any other kind, read through their `scale` subresource.
+//! Workloads of any other kind, read through their `scale` subresource if they have one.
 
 use std::collections::HashMap;
 
@@ -8,6 +8,7 @@ use k8s_openapi::{
 };
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use windlass_runtime::{Reader, Selector, is_dns_subdomain};
 
 use super::{Reference, Workload};
@@ -22,6 +23,7 @@ pub struct Scales {
 struct Endpoint {
     root: String,
     plural: String,
+    has_scale: bool,
 }
 
 impl Scales {
@@ -52,8 +54,11 @@ impl Scales {
 
 impl Endpoint {
     async fn read(&self, reader: &Reader, namespace: &str, name: &str) -> Result<Option<Workload>, String> {
-        let path = format!("{}/namespaces/{namespace}/{}/{name}/scale", self.root, self.plural);
-        Ok(get(reader, &path).await?.map(|scale: Scale| {
+        let path = format!("{}/namespaces/{namespace}/{}/{name}", self.root, self.plural);
+        if !self.has_scale {
+            return get(reader, &path).await?.map(without_scale).transpose();
+        }
+        Ok(get(reader, &format!("{path}/scale")).await?.map(|scale: Scale| {
             let selector = scale.status.and_then(|status| status.selector?.parse::<Selector>().ok());
             Workload {
                 uid: scale.metadata.uid.unwrap_or_default().as_str().into(),
@@ -64,6 +69,19 @@ impl Endpoint {
             }
         }))
     }
+}
+
+/// A DaemonSet should have a pod for each of its nodes. Of any other, we can only tell that it is going.
+fn without_scale(object: Value) -> Result<Workload, String> {
+    let terminating = object["metadata"]["deletionTimestamp"].is_string();
+    let nodes = object["status"]["desiredNumberScheduled"].as_i64().and_then(|count| count.try_into().ok());
+    Ok(Workload {
+        uid: object["metadata"]["uid"].as_str().unwrap_or_default().into(),
+        replicas: nodes.or(terminating.then_some(0)).ok_or("its kind has no scale subresource")?,
+        terminating,
+        owner: None,
+        selector: None,
+    })
 }
 
 /// Tries the version that was named, then the others of its group.
@@ -81,10 +99,11 @@ async fn discover(reader: &Reader, wanted: Reference<'_>) -> Result<Endpoint, St
             continue;
         };
         let scale = format!("{}/scale", found.name);
-        return match resources.iter().any(|it| it.name == scale) {
-            true => Ok(Endpoint { root, plural: found.name.clone() }),
-            false => Err("its kind has no scale subresource".into()),
-        };
+        return Ok(Endpoint {
+            root,
+            plural: found.name.clone(),
+            has_scale: resources.iter().any(|it| it.name == scale),
+        });
     }
     Err("the cluster has no such kind".into())
 }

@@ -132,3 +132,39 @@ fn a_pod_whose_traffic_was_stopped_is_replaced_early_only_on_request() {
 
     assert_eq!(states(&mut world), ["Normal", "Normal", "PreparingDelete"]);
 }
+
+#[test]
+fn a_hooked_rollout_finishes_when_prepared_pods_count_as_updated() {
+    let mut world = hooked(1, "inPlaceUpdate", true);
+    world.settings.gates.preparing_counts_as_updated = true;
+
+    set_image(&mut world, "v2");
+    assert_eq!(states(&mut world), ["PreparingUpdate"]);
+    set_hook(&mut world, None);
+
+    assert_eq!((states(&mut world), world.images()), (vec!["Updated".into()], vec!["v2"]));
+}
+
+#[test]
+fn a_hook_that_stops_traffic_is_told_afterwards_and_within_the_pods_budget() {
+    for hook in ["preDelete", "inPlaceUpdate"] {
+        let mut world = hooked(4, hook, true);
+        world.settings.gates.budget_on_update = true;
+        let status = json!({"observedGeneration": 1, "unavailableAllowed": 1, "desiredAvailable": 3});
+        world.put(json!({"kind": "PodUnavailableBudget", "metadata": {"name": "web"}, "spec": {}, "status": status}));
+        for pod in world.names("Pod") {
+            world.edit("Pod", &pod, json!({"metadata": {"annotations": {"kruise.io/related-pub": "web"}}}));
+        }
+
+        let strategy = if hook == "preDelete" { "ReCreate" } else { "InPlaceIfPossible" };
+        edit(&mut world, json!({"updateStrategy": {"type": strategy, "maxUnavailable": 3}}));
+        set_image(&mut world, "v2");
+        world.settle_checking(|_, world| {
+            let mut told =
+                world.all("Pod").into_iter().filter(|pod| pod["metadata"]["labels"][STATE] != "Normal");
+            assert!(!told.any(crate::world::is_ready));
+        });
+
+        assert_eq!(world.serving(), 3, "{hook}");
+    }
+}

@@ -216,3 +216,37 @@ fn a_resize_keeps_the_pod_in_service_unless_it_changes_the_class_or_adds_a_bound
         assert_eq!((resizes.count() == 1, &status(&world)["updatedAvailableReplicas"]), (is_kept, &json!(1)));
     }
 }
+
+#[test]
+fn a_rollback_that_comes_before_the_kubelet_completes_without_a_restart() {
+    for grace in [0, 5] {
+        let strategy = json!({"updateStrategy": {"inPlaceUpdateStrategy": {"gracePeriodSeconds": grace}}});
+        let mut world = declared(1, in_place(strategy));
+        set_image(&mut world, "v1-alias");
+        world.settle();
+
+        for image in ["v2", "v1-alias"] {
+            set_image(&mut world, image);
+            world.reconcile();
+            world.wait(10);
+            world.reconcile();
+        }
+        world.settle();
+
+        assert_eq!((world.serving(), restarts(&world)), (1, vec![0]), "{grace}");
+    }
+}
+
+#[test]
+fn an_update_that_upstream_found_complete_stays_so() {
+    let mut world = declared(1, in_place(json!({})));
+    set_image(&mut world, "v1-alias");
+    world.settle();
+    let state = json!({"updateTimestamp": "2031-01-01T00:00:00Z", "lastContainerStatuses": {"app": {"imageID": "sha256:v1"}}});
+
+    let annotations = json!({"apps.kruise.io/inplace-update-state": state.to_string()});
+    world.edit("Pod", &pod(&world, 0), json!({"metadata": {"annotations": annotations}}));
+    world.settle();
+
+    assert_eq!(status(&world)["availableReplicas"], 1);
+}

@@ -18,11 +18,11 @@ use crate::world::{World, template};
 const CLAIM: &str = "PersistentVolumeClaim";
 const STATE: &str = "lifecycle.apps.kruise.io/state";
 
-fn plan(world: &World) -> Plan {
+fn observe(world: &World) -> Observed {
     let set = world.views::<CloneSet>().remove(0);
     let is_ours = |owner: Option<&Owner>| owner.is_some_and(|owner| *owner.uid == *set.id.uid);
     let (pods, strangers) = world.pods().into_iter().partition(|pod| is_ours(pod.owner.as_ref()));
-    let observed = Observed {
+    Observed {
         claims: world.views::<Claim>().into_iter().filter(|claim| is_ours(claim.controller())).collect(),
         revisions: world.views(),
         budgets: world.views(),
@@ -33,8 +33,11 @@ fn plan(world: &World) -> Plan {
         pods,
         strangers,
         set,
-    };
-    cloneset::plan(&observed, &world.settings, world.now)
+    }
+}
+
+fn plan(world: &World) -> Plan {
+    cloneset::plan(&observe(world), &world.settings, world.now)
 }
 
 /// The CloneSet `web` of image `v1`, before any pass. `spec` is merged over that.

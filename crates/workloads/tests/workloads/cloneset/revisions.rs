@@ -116,3 +116,19 @@ fn pods_with_short_and_long_revision_labels_are_alike() {
     assert_eq!(labels.filter(|label| label.contains("web-")).count(), 1);
     assert_eq!(status(&world)["updatedReplicas"], 2);
 }
+
+#[test]
+fn going_back_to_an_image_keeps_the_claims_that_the_pods_have_by_now() {
+    let claims = |name| json!({"volumeClaimTemplates": [crate::world::claim_template(name)]});
+    let mut world = running(1, in_place(claims("data")));
+    world.settings.gates.recreate_for_claims = true;
+    edit(&mut world, claims("cache"));
+    set_image(&mut world, "v2");
+    world.settle();
+    let before = (world.uids("Pod"), world.uids(CLAIM));
+
+    set_image(&mut world, "v1");
+    world.settle();
+
+    assert_eq!((world.images(), (world.uids("Pod"), world.uids(CLAIM))), (vec!["v1"], before));
+}

@@ -197,3 +197,25 @@ fn a_pod_unavailable_budget_is_charged_before_a_pod_is_stopped() {
         );
     }
 }
+
+#[test]
+fn a_partition_may_have_a_fraction() {
+    let mut world = running(4, json!({"updateStrategy": {"partition": "25.1%"}}));
+
+    set_image(&mut world, "v2");
+    world.settle();
+
+    assert_eq!(world.images(), ["v1", "v1", "v2", "v2"]);
+}
+
+#[test]
+fn a_surge_pod_that_is_refused_holds_up_no_update_in_place() {
+    let mut world = running(2, in_place(json!({"updateStrategy": {"maxSurge": 1}})));
+    set_image(&mut world, "v2");
+    let failure =
+        Some(windlass_workloads::cluster::Failure { verb: "create".into(), message: "over quota".into() });
+
+    let plan = cloneset::plan(&Observed { failure, ..observe(&world) }, &world.settings, world.now);
+
+    assert!(plan.events().any(|event| event.reason == "SuccessfulUpdatePodInPlace"), "{plan}");
+}

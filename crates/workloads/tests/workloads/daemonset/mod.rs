@@ -79,9 +79,9 @@ fn pod_on(world: &World, node: &str) -> String {
 /// `node:image` for each pod, once the world has settled.
 fn layout(world: &mut World) -> String {
     world.settle();
-    let pods = world.pods();
+    let image = |pod: &str| world.get("Pod", pod)["spec"]["containers"][0]["image"].as_str().unwrap();
     let mut pods = Vec::from_iter(
-        pods.iter().map(|pod| format!("{}:{}", pod.home().unwrap(), &*pod.containers[0].image)),
+        world.pods().iter().map(|pod| format!("{}:{}", pod.home().unwrap(), image(pod.name()))),
     );
     pods.sort();
     pods.join(" ")

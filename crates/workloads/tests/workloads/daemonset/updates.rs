@@ -199,3 +199,33 @@ fn a_pod_that_upstream_took_for_updated_by_its_template_generation_stays() {
 
     assert_eq!(layout(&mut world), "a:v1 b:v2");
 }
+
+#[test]
+fn a_surge_pod_that_ends_is_backed_off_and_keeps_its_turn() {
+    let mut world = running(2, surge(1));
+    set_image(&mut world, BROKEN);
+    world.settle();
+    let new = world.pods().into_iter().find(|pod| *pod.containers[0].image == *BROKEN).unwrap();
+
+    world.edit("Pod", new.name(), json!({"status": {"phase": "Failed"}}));
+    assert_eq!((&*layout(&mut world), world.waiting()), ("a:v1 b:broken b:v1", "BackOff"));
+
+    world.wait(1);
+    assert_eq!((&*layout(&mut world), world.get("Pod", new.name())), ("a:v1 b:broken b:v1", &Value::Null));
+}
+
+#[test]
+fn a_lost_revision_comes_back_under_the_hash_that_its_pods_have() {
+    let mut world = running(1, json!({}));
+    let (pods, theirs) = (world.uids("Pod"), json!({"controller-revision-hash": "7d9f8c6b5"}));
+    world.edit("Pod", &pod_on(&world, "a"), json!({"metadata": {"labels": theirs}}));
+    world.edit("DaemonSet", "agent", json!({"status": {"updateRevision": "7d9f8c6b5"}}));
+
+    world.remove("ControllerRevision", &world.names("ControllerRevision")[0]);
+    world.settle();
+
+    assert_eq!(
+        (world.uids("Pod"), world.names("ControllerRevision")),
+        (pods, vec!["agent-7d9f8c6b5".into()])
+    );
+}

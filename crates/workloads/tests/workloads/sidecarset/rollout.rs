@@ -221,8 +221,10 @@ fn an_update_that_upstream_began_counts_against_max_unavailable() {
     set_image(&mut world, "v2");
     let mut pod = world.get("Pod", "web-1").clone();
     pod["spec"]["containers"][0]["image"] = "v2".into();
-    let state = json!({"log": {"updateTimestamp": "2030-01-01T00:01:00Z", "lastContainerStatuses": {"log": {"imageID": "sha256:v1"}}}});
-    let stamp = json!({"log": {"hash": world.get(KIND, "log")["metadata"]["annotations"][HASH]}});
+    // Upstream leaves in the state the time of the pod's first update.
+    let state = json!({"log": {"updateTimestamp": "2029-01-01T00:00:00Z", "lastContainerStatuses": {"log": {"imageID": "sha256:v1"}}}});
+    let hash = &world.get(KIND, "log")["metadata"]["annotations"][HASH];
+    let stamp = json!({"log": {"updateTimestamp": "2030-01-01T00:01:00Z", "hash": hash}});
     let annotations =
         json!({HASH: stamp.to_string(), "kruise.io/sidecarset-inplace-update-state": state.to_string()});
     world.put(merged(pod, json!({"metadata": {"annotations": annotations}})));

@@ -187,3 +187,28 @@ fn a_claim_that_differs_in_more_than_size_halts_the_rollout() {
     assert_eq!(requests(&mut world), ["1Gi", "1Gi"]);
     assert_eq!(waiting_on(&world), ("ClaimMismatched", "data-db-1"));
 }
+
+#[test]
+fn the_claims_of_someone_elses_pod_get_no_owner() {
+    let mut world = declared(1, &[retention("Retain", "Delete")]);
+    world.put(json!({"kind": "Pod", "metadata": {"name": "db-0"}}));
+    world.put(json!({"kind": CLAIM, "metadata": {"name": "data-db-0"}}));
+
+    world.reconcile();
+
+    assert_eq!((world.waiting(), owners(&world, CLAIM, "data-db-0")), ("NameTaken", vec![]));
+}
+
+#[test]
+fn a_change_to_retain_also_saves_the_claims_of_ordinals_that_were_scaled_in() {
+    let mut world = running(2, &[retention("Retain", "Delete")]);
+
+    for change in [json!({"replicas": 1}), retention("Retain", "Retain")] {
+        edit(&mut world, change);
+        world.settle();
+    }
+    world.delete("StatefulSet", "db");
+    world.run_kubelet();
+
+    assert_eq!(world.names(CLAIM), ["data-db-0", "data-db-1"]);
+}

@@ -208,3 +208,21 @@ proptest! {
         prop_assert_eq!(ordinals::wanted(start as i32, replicas, &reserved), Ok((start..).filter(is_free).take(replicas).collect()));
     }
 }
+
+#[test]
+fn a_pod_that_has_ended_asks_its_hook_to_lift_its_finalizer() {
+    let hook = json!({"lifecycle": {"preDelete": {"finalizersHandler": ["example.com/drain"]}}});
+    let mut world = running(1, &[hook]);
+
+    world.edit(
+        "Pod",
+        "db-0",
+        json!({"metadata": {"finalizers": ["example.com/drain"]}, "status": {"phase": "Failed"}}),
+    );
+    world.settle();
+    assert_eq!(waiting_on(&world), ("LifecycleHook", "db-0"));
+
+    world.edit("Pod", "db-0", json!({"metadata": {"finalizers": null}}));
+    world.settle();
+    assert_eq!(world.serving(), 1);
+}
