@@ -122,9 +122,9 @@ fn a_mount_names_a_volume_or_a_claim_template() {
 
     let fault =
         r#"spec.template.spec.containers[0].volumeMounts: no volume or claim template is named "data""#;
-    assert_eq!(create(STATEFUL_SET, mounts).faults, [fault]);
+    assert_eq!(create(CLONE_SET, mounts).faults, [fault]);
     assert_eq!(
-        create(STATEFUL_SET, &format!("{mounts}, volumeClaimTemplates: [{{metadata: {{name: data}}}}]")),
+        create(CLONE_SET, &format!("{mounts}, volumeClaimTemplates: [{{metadata: {{name: data}}}}]")),
         Findings::default()
     );
 }

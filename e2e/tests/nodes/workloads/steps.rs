@@ -1,8 +1,6 @@
 //! The steps of the story. The CloneSet `web` lasts through all of them.
 
 use anyhow::ensure;
-use k8s_openapi::api::core::v1::Pod;
-use kube::Api;
 use serde_json::{Value, json};
 use windlass_cluster::process::Run;
 use windlass_e2e::Kind;
@@ -29,7 +27,10 @@ fn container_ids<'a>(pods: &'a [Value], container: &str) -> Vec<&'a str> {
 }
 
 pub async fn a_cloneset_starts_with_its_sidecar(shop: &Shop<'_>) {
-    let spec = json!({"selector": {"matchLabels": {"app": "web"}}, "containers": [container("agent")]});
+    let spec = merged(
+        template("web")["spec"].take(),
+        json!({"selector": {"matchLabels": {"app": "web"}}, "containers": [container("agent")]}),
+    );
     let agent = json!({"apiVersion": "apps.kruise.io/v1alpha1", "kind": "SidecarSet", "metadata": {"name": "agent"}, "spec": spec});
     // The API server learns of a ready webhook, and then of its new selector, a moment after we do.
     let create = |object: &Value, flags: &[&str]| {
@@ -92,24 +93,29 @@ pub async fn a_budget_refuses_an_eviction(shop: &Shop<'_>) {
     let budget =
         json!({"metadata": {"name": "web"}, "spec": {"targetRef": target, "minAvailable": REPLICAS}});
     shop.create(Kind::UnavailableBudget, budget).await;
-    let (pods, victim) =
-        (Api::<Pod>::namespaced(shop.client.clone(), SHOP_NAMESPACE), shop.pods("web").await.remove(0));
-    let mut dry_run = kube::api::EvictParams::default();
-    dry_run.post_options.dry_run = true;
+    let victim = shop.pods("web").await.remove(0);
+    // Through kubectl, as our client would try again and again after a 429.
+    let evict = |query: &str| {
+        let eviction =
+            json!({"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name(&victim)}});
+        let path = format!("/api/v1/namespaces/{SHOP_NAMESPACE}/pods/{}/eviction{query}", name(&victim));
+        shop.turn
+            .cluster
+            .kubectl()
+            .args(["create", "--filename=-", "--raw", &path])
+            .feed(eviction.to_string())
+    };
     eventually("the budget to take effect", async || {
-        ensure!(pods.evict(name(&victim), &dry_run).await.is_err(), "an eviction would be allowed");
+        ensure!(evict("?dryRun=All").is_err(), "an eviction would be allowed");
         Ok(())
     })
     .await;
 
-    let refusal = pods.evict(name(&victim), &Default::default()).await.unwrap_err().to_string();
-    assert!(refusal.contains("denied the request") && refusal.contains("PodUnavailableBudget"), "{refusal}");
+    let refusal = format!("{:#}", evict("").unwrap_err());
+    assert!(refusal.contains("TooManyRequests") && refusal.contains("PodUnavailableBudget web"), "{refusal}");
 
     shop.patch(Kind::UnavailableBudget, "web", json!({"spec": {"minAvailable": REPLICAS - 1}})).await;
-    eventually("the eviction to be allowed", async || {
-        Ok(pods.evict(name(&victim), &Default::default()).await?)
-    })
-    .await;
+    eventually("the eviction to be allowed", async || evict("")).await;
     shop.until(Kind::Pod, name(&victim), Value::is_null).await;
     shop.until(Kind::CloneSet, "web", is_rolled_out).await;
 }
