@@ -51,6 +51,11 @@
     resources: [persistentvolumeclaims]
     verbs: [get, list, watch, create, patch, delete]
   {{- end }}
+  {{- if and $on.statefulset (or $gates.StatefulSetAutoResizePVCGate $gates.AllAlpha) }}
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses]
+    verbs: [list]
+  {{- end }}
   {{- if or $on.cloneset $on.daemonset $on.broadcastjob }}
   - apiGroups: [""]
     resources: [nodes]

@@ -70,6 +70,8 @@ impl Program for Cli {
         names::POD_READINESS,
     ];
     const FEATURE_GATES: &[(&str, bool)] = Gates::DEFAULTS;
+    /// Beyond this an API server is no faster, and each further connection costs both sides a handshake.
+    const MAX_WRITES: usize = 32;
     const UPSTREAM_FLAGS: UpstreamFlags = UpstreamFlags {
         subcommand: None,
         renamed: &[

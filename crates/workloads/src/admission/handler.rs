@@ -19,7 +19,7 @@ use super::{
     rules::{self, Findings},
     unknown_fields,
 };
-use crate::{Cluster, cloneset, names, sidecarset};
+use crate::{Cluster, cloneset, names, sidecarset, statefulset};
 
 pub(super) enum Route {
     Default(&'static ServedKind),
@@ -146,6 +146,9 @@ impl Admission {
         found.faults.extend(match (kind.controller, &self.registry.budgets) {
             (names::CLONE_SET, _) => {
                 cloneset::check_pods_to_delete(&self.cluster, object, old, &request.namespace)
+            }
+            (names::STATEFUL_SET, _) => {
+                statefulset::check_growth(&self.cluster, object, old.unwrap_or(object)).await
             }
             (names::BUDGET, Some(budgets)) => budgets.validate(request),
             _ => Vec::new(),

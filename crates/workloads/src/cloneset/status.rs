@@ -83,16 +83,16 @@ fn progress(pass: &Pass, wanted: i32, status: &Status, plan: &mut Plan) -> Optio
     let has_partition =
         status.expected_updated_replicas < wanted && status.current_revision != status.update_revision;
     let (reason, message) = if status.replicas == wanted && status.updated_available_replicas == wanted {
-        ("CloneSetAvailable", "CloneSet is available".into())
+        ("CloneSetAvailable", "every pod is updated and available".into())
     } else if pass.set.spec.update_strategy.paused {
-        ("CloneSetPaused", "CloneSet is paused".into())
+        ("CloneSetPaused", "updateStrategy.paused is true".into())
     } else if has_partition && status.updated_available_replicas >= status.expected_updated_replicas {
         ("ProgressPartitionAvailable", "the pods that the partition allows are updated and available".into())
     } else if deadline <= pass.now || same_rollout.is_some_and(|it| it.reason == EXCEEDED) {
         (EXCEEDED, format!("revision {} did not roll out within {seconds} s", status.update_revision))
     } else {
         plan.recheck_at(deadline);
-        (UPDATING, "CloneSet is progressing".into())
+        (UPDATING, "some pods are not yet updated and available".into())
     };
     if let Some(unchanged) = same_rollout.filter(|it| it.reason == reason) {
         return Some(unchanged.clone());

@@ -47,12 +47,12 @@ impl Size {
     }
 }
 
-fn storage(template: &Value) -> &Value {
+pub fn storage(template: &Value) -> &Value {
     &template["spec"]["resources"]["requests"]["storage"]
 }
 
 /// A template has no schema, so a quantity may be a bare number.
-fn bytes(amount: &Value) -> u128 {
+pub fn bytes(amount: &Value) -> u128 {
     let text = amount.as_str().map_or_else(|| amount.to_string(), str::to_owned);
     quantity::millis(&text).unwrap_or(0).div_ceil(1000)
 }

@@ -1,5 +1,6 @@
 //! Advanced StatefulSet: pods with numbered names, each with claims that outlive it.
 
+mod admission;
 mod claims;
 mod controller;
 mod creation;
@@ -12,6 +13,7 @@ mod update;
 
 use std::collections::{BTreeMap, HashMap};
 
+pub use admission::check_growth;
 pub use controller::start;
 use windlass_runtime::{Plan, Selector, Timestamp};
 

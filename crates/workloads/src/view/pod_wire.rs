@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use k8s_openapi::api::core::v1::{Affinity, ResourceRequirements, Volume};
+use k8s_openapi::api::core::v1::{Affinity, EnvVar, ResourceRequirements, Volume};
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 use serde_json::value::RawValue;
 use windlass_runtime::{Digest, Symbol, Timestamp, quantity};
@@ -133,7 +133,10 @@ impl<'de> Deserialize<'de> for Pod {
             Some(_) => Gate::Shut,
         };
         let ready = condition("Ready").filter(|condition| condition.status == "True");
-        let containers = spec.containers.iter().filter(|_| is_touched).map(|spec| container(spec, &status));
+        let kept = if is_touched { &spec.containers[..] } else { &[] };
+        let priorities = priorities(kept, metadata.annotations.get(LAUNCH_ORDER) == Some("Ordered"));
+        let containers =
+            kept.iter().zip(priorities).map(|(spec, priority)| container(spec, priority, &status));
         let mut pod = Self {
             has_daemon: metadata.annotations.has(names::RUNTIME_META),
             labels: metadata.labels,
@@ -176,7 +179,7 @@ impl Status<'_> {
     }
 }
 
-fn container(spec: &ContainerSpec, status: &Status) -> Container {
+fn container(spec: &ContainerSpec, priority: Option<i32>, status: &Status) -> Container {
     let instance = status.of(spec).map(|status| Instance {
         id: (!status.container_id.is_empty()).then(|| Digest::of_bytes(&*status.container_id)),
         image: (*status.image).into(),
@@ -185,21 +188,34 @@ fn container(spec: &ContainerSpec, status: &Status) -> Container {
         ready: status.ready,
         running_since: status.state.running.as_ref().map(|running| running.started_at.unwrap_or_default()),
     });
-    let env = spec.env.filter(|env| env.get().contains(BARRIER));
     Container {
         name: spec.name.into(),
         image: (*spec.image).into(),
-        priority: parse(env).and_then(launch_priority),
+        priority,
         instance: instance.map(Box::new),
     }
 }
 
-const BARRIER: &str = "KRUISE_CONTAINER_BARRIER";
+const LAUNCH_ORDER: &str = "apps.kruise.io/container-launch-priority";
 
-/// Upstream's webhook leaves the priority in the key that the barrier reads.
-fn launch_priority(env: Vec<k8s_openapi::api::core::v1::EnvVar>) -> Option<i32> {
-    let barrier = env.into_iter().find(|variable| variable.name == BARRIER)?;
-    barrier.value_from?.config_map_key_ref?.key.strip_prefix("p_")?.parse().ok()
+/// A pod has launch priorities for all its containers, or for none.
+fn priorities(containers: &[ContainerSpec], is_ordered: bool) -> Vec<Option<i32>> {
+    let envs = containers.iter().map(|spec| spec.env.filter(|env| env.get().contains("KRUISE_CONTAINER_")));
+    let stated = Vec::from_iter(envs.map(|env| parse(env).and_then(stated_priority)));
+    let has_any = stated.iter().any(Option::is_some);
+    let priority = |(place, stated): (i32, Option<i32>)| match is_ordered {
+        true => Some(-place),
+        false => stated.or(has_any.then_some(0)),
+    };
+    (0..).zip(stated).map(priority).collect()
+}
+
+/// Upstream's webhook leaves it in the key that the barrier reads, which outranks what the user wrote.
+fn stated_priority(env: Vec<EnvVar>) -> Option<i32> {
+    let variable = |name| env.iter().find(|variable| variable.name == name);
+    let barrier = variable("KRUISE_CONTAINER_BARRIER")
+        .and_then(|it| it.value_from.as_ref()?.config_map_key_ref.as_ref()?.key.strip_prefix("p_"));
+    barrier.or_else(|| variable("KRUISE_CONTAINER_PRIORITY")?.value.as_deref())?.parse().ok()
 }
 
 fn pinned_node(affinity: Affinity) -> Option<Symbol> {

@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::core::v1::Pod;
 use kube::{
     Api,
-    api::{ApiResource, DynamicObject, PostParams},
+    api::{ApiResource, DynamicObject, Patch, PostParams},
 };
 use serde_json::{Value, json};
 use windlass_e2e::{
@@ -146,6 +146,35 @@ async fn failure_08_a_client_that_knows_only_the_old_version_loses_no_reserved_o
         assert_eq!(
             (&spec["reserveOrdinals"], &spec["revisionHistoryLimit"]),
             (&json!([1, "3-5"]), &json!(history))
+        );
+    }
+}
+
+#[tokio::test]
+async fn claims_may_grow_only_in_a_class_that_allows_it() {
+    let sandbox = WorkloadsSandbox::private().await;
+    let _controller =
+        registered(&sandbox, free_port(), "--feature-gates=StatefulSetAutoResizePVCGate=true").await;
+
+    for (name, expands) in [("elastic", true), ("rigid", false)] {
+        let class = json!({"metadata": {"name": name}, "provisioner": "example.test/disks", "allowVolumeExpansion": expands});
+        sandbox.create(Kind::StorageClass, class).await;
+        let spec = |size| {
+            let claim =
+                json!({"spec": {"storageClassName": name, "resources": {"requests": {"storage": size}}}});
+            let strategy = json!({"type": "OnPodRollingUpdate"});
+            json!({"replicas": 0, "volumeClaimUpdateStrategy": strategy, "volumeClaimTemplates": [merged(claim_template("data"), claim)]})
+        };
+        sandbox.create(Kind::AdvancedStatefulSet, workload(name, spec("1Gi"))).await;
+
+        let (sets, larger) =
+            (sandbox.api(Kind::AdvancedStatefulSet), Patch::Merge(json!({"spec": spec("2Gi")})));
+        let refusal =
+            sets.patch(name, &Default::default(), &larger).await.err().map(|error| error.to_string());
+
+        assert_eq!(
+            refusal.map(|why| why.contains("rigid does not allow expansion")),
+            (!expands).then_some(true)
         );
     }
 }

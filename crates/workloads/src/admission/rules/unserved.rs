@@ -7,8 +7,8 @@ use serde_json::Value;
 const MARKS: [(&str, &str); 7] = [
     ("apps.kruise.io/image-predownload-", "pulling images ahead of an update"),
     ("kruise.io/auto-generate-persistent-pod-state", "PersistentPodState"),
-    ("apps.kruise.io/container-launch-priority", "container launch priority"),
-    ("KRUISE_CONTAINER_PRIORITY", "container launch priority"),
+    ("apps.kruise.io/container-launch-priority", "starting containers in order"),
+    ("KRUISE_CONTAINER_PRIORITY", "starting containers in order"),
     ("KRUISE_TERMINATE_SIDECAR_", "the sidecar terminator"),
     ("apps.kruise.io/using-enhanced-liveness", "the enhanced liveness probe"),
     ("policy.kruise.io/delete-protection", "deletion protection"),
@@ -37,5 +37,5 @@ pub(super) fn of_template(path: &str, template: &PodTemplateSpec) -> Vec<String>
 
 fn warning(path: &str, key: &str) -> Option<String> {
     let (_, feature) = MARKS.iter().find(|(start, _)| key.starts_with(start))?;
-    Some(format!("{path}[{key}]: has no effect, as {feature} is not yet served"))
+    Some(format!("{path}[{key}]: {feature} is not yet served"))
 }

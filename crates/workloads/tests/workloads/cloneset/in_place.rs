@@ -151,6 +151,25 @@ fn containers_with_launch_priorities_go_in_batches_and_a_newer_revision_loses_no
     assert_eq!((world.images(), restarts(&world), world.serving()), (vec!["v2"], vec![1, 2], 1));
 }
 
+#[test]
+fn priorities_that_no_webhook_has_seen_order_an_update_too() {
+    let first = json!([{"name": "KRUISE_CONTAINER_PRIORITY", "value": "10"}]);
+    for (env, order, waits) in [(first, Value::Null, "app"), (Value::Null, json!("Ordered"), "proxy")] {
+        let spec = |image| {
+            let containers =
+                json!([{"name": "app", "image": image}, {"name": "proxy", "image": image, "env": env}]);
+            let metadata = json!({"annotations": {"apps.kruise.io/container-launch-priority": order}});
+            json!({"template": {"metadata": metadata, "spec": {"containers": containers}}})
+        };
+        let mut world = running(1, in_place(spec("v1")));
+
+        edit(&mut world, spec("broken"));
+        world.settle();
+
+        assert_eq!(annotation(&world, RECORD)["nextContainerImages"], json!({waits: "broken"}));
+    }
+}
+
 fn reading_a_label(more: Value) -> World {
     let mut world = declared(1, in_place(more));
     let variable =
