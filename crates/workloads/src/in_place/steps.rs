@@ -193,8 +193,9 @@ fn first_batch(pod: &Pod, change: &Change) -> BTreeSet<String> {
     let mut batch: BTreeSet<_> = first.map(|container| container.name.to_string()).collect();
     loop {
         let fed: BTreeSet<_> = batch.iter().filter_map(|name| metadata.get(name)).flat_map(keys).collect();
-        let shares =
-            |(name, read): &(&String, _)| !batch.contains(*name) && keys(*read).any(|key| fed.contains(&key));
+        let shares = |(name, read): &(&String, &ObjectMeta)| {
+            !batch.contains(*name) && keys(read).any(|key| fed.contains(&key))
+        };
         let Some((name, _)) = metadata.iter().find(shares) else { return batch };
         batch.insert(name.clone());
     }

@@ -192,7 +192,7 @@ impl<'a> Actions<'a> {
     pub fn reject(mut self, fault: String, pods: &[Held<Pod>]) -> Plan {
         pods.iter().for_each(|pod| self.tend(pod, false, 0));
         let mut plan = self.into_plan();
-        plan.wait(Wait::new("Invalid", &fault)).reject("Invalid", fault);
+        plan.wait(Wait::new("InvalidSpec", &fault)).reject("InvalidSpec", fault);
         plan
     }
 

@@ -4,10 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-/// None if the list is absent.
-pub fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
+pub use crate::pods::draft::items;
 
 /// Empty if the field is absent.
 pub fn text<'a>(object: &'a Value, field: &str) -> &'a str {

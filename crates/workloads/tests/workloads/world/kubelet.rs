@@ -39,10 +39,10 @@ impl World {
     pub fn sync(&mut self, name: &str) {
         let mut pod = self.get("Pod", name).clone();
         if !pod["metadata"]["deletionTimestamp"].is_null() {
-            return items(&pod["metadata"]["finalizers"])
-                .is_empty()
-                .then(|| self.remove("Pod", name))
-                .unwrap_or(());
+            if items(&pod["metadata"]["finalizers"]).is_empty() {
+                self.remove("Pod", name);
+            }
+            return;
         }
         let lacks_a_claim = claims(&pod).any(|claim| self.get("PersistentVolumeClaim", claim).is_null());
         let is_finished = matches!(pod["status"]["phase"].as_str(), Some("Failed" | "Succeeded"));

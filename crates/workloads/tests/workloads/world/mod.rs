@@ -1,7 +1,5 @@
 //! A cluster as a map of objects in virtual time: one namespace, a store that takes plans, and a kubelet.
 
-#![allow(dead_code, reason = "each kind's tests use only some of it")]
-
 mod kubelet;
 mod store;
 

@@ -58,7 +58,7 @@ impl World {
         let old = self.get(kind, name).clone();
         let is_observed = |version: Option<u64>| {
             old["metadata"]["uid"] == *target.uid
-                && version.is_none_or(|version| old["metadata"]["resourceVersion"] == version.to_string())
+                && version.is_none_or(|version| old["metadata"]["resourceVersion"] == *version.to_string())
         };
         match write {
             Write::Create { object, .. } if old.is_null() => self.put(object.clone()),
