@@ -1,6 +1,6 @@
 //! Puts upstream's examples of the kinds that we serve through conversion, defaults and rules.
 //!
-//! It takes the folder of the examples. Each must be admitted, unless it is listed here with the reason.
+//! It takes the folder of the examples. Each must be admitted.
 
 use std::{fs, path::PathBuf};
 
@@ -14,31 +14,21 @@ const STORED_AS_GIVEN: [&str; 2] = ["CloneSet", "PodUnavailableBudget"];
 const STORED_AS_BETA: [&str; 5] =
     ["StatefulSet", "DaemonSet", "SidecarSet", "BroadcastJob", "AdvancedCronJob"];
 
-/// An example, and the start of each fault that it has.
-const REFUSED: &[(&str, &[&str])] = &[];
-
 fn main() -> Result<()> {
     let folder: PathBuf =
         std::env::args_os().nth(1).context("pass the folder of upstream's examples")?.into();
-    let (mut admitted, mut refused, mut surprises) = (0, 0, Vec::new());
+    let mut admitted = 0;
     for entry in fs::read_dir(&folder).with_context(|| format!("cannot list {}", folder.display()))? {
         let path = entry?.path();
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let example =
             serde_saphyr::from_str(&fs::read_to_string(&path)?).with_context(|| name.to_string())?;
         let Some(faults) = judge(&example).with_context(|| name.to_string())? else { continue };
-        let expected =
-            REFUSED.iter().find(|(listed, _)| *listed == name).map_or(&[][..], |(_, faults)| faults);
-        if faults.len() != expected.len()
-            || faults.iter().zip(expected).any(|(fault, start)| !fault.starts_with(start))
-        {
-            surprises.push(format!("{name}: expected {expected:?}, found {faults:?}"));
-        }
-        *(if faults.is_empty() { &mut admitted } else { &mut refused }) += 1;
+        ensure!(faults.is_empty(), "{name} is refused: {faults:?}");
+        admitted += 1;
     }
-    ensure!(surprises.is_empty(), "{}", surprises.join("\n"));
-    ensure!(admitted > 0 && refused == REFUSED.len(), "examples are missing from {}", folder.display());
-    println!("Workloads: admitted {admitted} examples, and refused {refused} for the listed reasons");
+    ensure!(admitted > 0, "there is no example in {}", folder.display());
+    println!("Workloads: admitted all {admitted} examples");
     Ok(())
 }
 
