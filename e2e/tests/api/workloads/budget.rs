@@ -4,7 +4,7 @@ use futures::future::join_all;
 use kube::api::{Api, ApiResource, DeleteParams, DynamicObject, GroupVersionKind, PostParams};
 use serde_json::{Value, json};
 use windlass_e2e::{
-    Kind::{CloneSet, Crd, Deployment, Job, Pod, ReplicaSet, UnavailableBudget},
+    Kind::{AdvancedDaemonSet, CloneSet, Crd, Deployment, Job, Pod, ReplicaSet, UnavailableBudget},
     eventually,
     workloads::{WorkloadsSandbox, objects::*},
 };
@@ -121,6 +121,20 @@ async fn a_custom_kind_is_read_through_its_scale_subresource() {
 
     counts(&sandbox, "goats", [5, 1, 0]).await;
     sandbox.delete(Crd, name(&crd)).await;
+}
+
+#[tokio::test]
+async fn a_daemon_set_is_expected_on_each_of_its_nodes() {
+    let sandbox = WorkloadsSandbox::new().await;
+    let _controller = sandbox.start("--controllers=podunavailablebudget,daemonset").await;
+    let labels = sandbox.selector();
+    let (key, value) = labels.split_once('=').expect("one label");
+    let own_nodes = json!({"template": {"spec": {"nodeSelector": {key: value}}}});
+    sandbox.create(AdvancedDaemonSet, workload("agent", own_nodes)).await;
+
+    sandbox.create(UnavailableBudget, by_label("agent")).await;
+
+    counts(&sandbox, "agent", [3, 3, 1]).await;
 }
 
 #[tokio::test]
