@@ -18,7 +18,8 @@ fn revision_of(spec: &Value) -> String {
 }
 
 fn nginx(image: &str) -> Value {
-    json!({ "template": { "metadata": { "labels": { "app": "sample" } }, "spec": { "containers": [{ "name": "nginx", "image": image }] } } })
+    let spec = json!({ "containers": [{ "name": "nginx", "image": image }] });
+    json!({ "template": { "metadata": { "labels": { "app": "sample" } }, "spec": spec } })
 }
 
 #[test]
@@ -65,7 +66,11 @@ fn templates_are_left_alone_in_a_daemon_set_and_under_the_gate() {
 #[test]
 fn each_kind_gets_its_strategies() {
     for (kind, wanted) in [
-        ("CloneSet", "{replicas: 1, revisionHistoryLimit: 10, updateStrategy: {type: ReCreate, partition: 0, maxUnavailable: 20%, maxSurge: 0}}"),
+        (
+            "CloneSet",
+            "{replicas: 1, revisionHistoryLimit: 10, \
+             updateStrategy: {type: ReCreate, partition: 0, maxUnavailable: 20%, maxSurge: 0}}",
+        ),
         ("StatefulSet", "
             replicas: 1
             revisionHistoryLimit: 10

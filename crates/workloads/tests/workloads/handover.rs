@@ -95,7 +95,10 @@ proptest! {
         for turn in turns {
             match turn {
                 Turn::Ask(request) => world.request = Some(request),
-                Turn::Obstacle(exists) => world.obstacles = Vec::from_iter(exists.then(|| Obstacle { what: String::new(), controller: None })),
+                Turn::Obstacle(exists) => {
+                    let obstacle = Obstacle { what: String::new(), controller: None };
+                    world.obstacles = Vec::from_iter(exists.then_some(obstacle));
+                }
                 Turn::Restart => world.last = None,
                 Turn::Pass([ours_answer, theirs_answer, is_cut_short]) => {
                     let answers = |side| if side == Side::Ours { ours_answer } else { theirs_answer };

@@ -28,7 +28,13 @@ async fn stopped_upstream(sandbox: &WorkloadsSandbox, lease_holder: &str) -> Tcp
     let at = |path| json!({"url": format!("https://{}/{path}", socket.local_addr().unwrap())});
     let rule =
         json!({"operations": ["CREATE"], "apiGroups": [""], "apiVersions": ["v1"], "resources": ["pods"]});
-    let entry = json!({"name": "pod.kb.io", "clientConfig": at("pod"), "rules": [rule], "sideEffects": "None", "admissionReviewVersions": ["v1"]});
+    let entry = json!({
+        "name": "pod.kb.io",
+        "clientConfig": at("pod"),
+        "rules": [rule],
+        "sideEffects": "None",
+        "admissionReviewVersions": ["v1"],
+    });
     for (kind, name) in THEIRS {
         let metadata = json!({"name": name, "annotations": {"template": json!([entry]).to_string()}});
         sandbox.create(kind, json!({"metadata": metadata, "webhooks": [entry]})).await;

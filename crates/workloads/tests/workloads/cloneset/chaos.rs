@@ -114,7 +114,9 @@ proptest! {
         let mut world = running(4, in_place(json!({"volumeClaimTemplates": [claim_template("data")]})));
         history.into_iter().for_each(|happening| play(&mut world, happening));
 
-        play(&mut world, Happening::Strategy { kind: "InPlaceIfPossible", unavailable: 1, surge: 0, partition: 0, paused: false, grace: 0 });
+        play(&mut world, Happening::Strategy {
+            kind: "InPlaceIfPossible", unavailable: 1, surge: 0, partition: 0, paused: false, grace: 0,
+        });
         edit(&mut world, json!({"replicas": 4}));
         set_image(&mut world, "last");
         world.wait(10);

@@ -45,7 +45,10 @@ impl World {
     pub fn remove(&mut self, kind: &str, name: &str) {
         let Some(gone) = self.objects.remove(&(kind.into(), name.into())) else { return };
         self.version += 1;
-        let is_dependant = |object: &Value| matches!(items(&object["metadata"]["ownerReferences"]), [owner] if owner["uid"] == gone["metadata"]["uid"]);
+        let is_dependant = |object: &Value| {
+            let owners = items(&object["metadata"]["ownerReferences"]);
+            matches!(owners, [owner] if owner["uid"] == gone["metadata"]["uid"])
+        };
         let dependants =
             self.objects.iter().filter(|(_, object)| is_dependant(object)).map(|(key, _)| key.clone());
         Vec::from_iter(dependants).iter().for_each(|(kind, name)| self.delete(kind, name));
