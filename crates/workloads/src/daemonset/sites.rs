@@ -5,10 +5,7 @@ use std::collections::HashMap;
 use windlass_runtime::Timestamp;
 
 use crate::{
-    pods::{
-        lifecycle::State,
-        placement::{Fit, Placement},
-    },
+    pods::placement::{Fit, Placement},
     view::{Held, Node, Pod},
 };
 
@@ -22,12 +19,8 @@ pub struct Site<'a> {
 impl<'a> Site<'a> {
     /// The pods that are neither over nor on their way out.
     pub fn live(&self) -> impl Iterator<Item = &'a Held<Pod>> {
-        self.pods.iter().copied().filter(|pod| is_live(pod))
+        self.pods.iter().copied().filter(|pod| pod.is_staying())
     }
-}
-
-fn is_live(pod: &Pod) -> bool {
-    pod.is_active() && pod.state() != Some(State::PreparingDelete)
 }
 
 pub struct Survey<'a> {
@@ -53,7 +46,7 @@ impl<'a> Survey<'a> {
             let (fit, mut pods) = (placement.on(node), by_node.remove(node.name()).unwrap_or_default());
             pods.sort_by_key(|pod| {
                 let health = (
-                    is_live(pod),
+                    pod.is_staying(),
                     pod.is_available(min_ready_seconds, now),
                     pod.is_serving(),
                     pod.node.is_some(),

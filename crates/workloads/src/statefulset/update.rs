@@ -44,13 +44,9 @@ pub fn has_work(pass: &Pass) -> bool {
     !due(pass).is_empty() || !marked(pass).is_empty()
 }
 
-fn is_staying(pod: &Pod) -> bool {
-    pod.is_active() && pod.state() != Some(State::PreparingDelete)
-}
-
 fn marked<'a>(pass: &Pass<'a>) -> Vec<&'a Held<Pod>> {
     let is_marked =
-        |pod: &&Held<Pod>| pass.terms.rolls && is_staying(pod) && pod.labels.has(names::SPECIFIED_DELETE);
+        |pod: &&Held<Pod>| pass.terms.rolls && pod.is_staying() && pod.labels.has(names::SPECIFIED_DELETE);
     pass.wanted_pods().rev().filter(is_marked).collect()
 }
 
@@ -58,7 +54,7 @@ fn marked<'a>(pass: &Pass<'a>) -> Vec<&'a Held<Pod>> {
 fn due<'a>(pass: &Pass<'a>) -> Vec<&'a Held<Pod>> {
     let terms = pass.terms;
     let reach = if terms.rolls { pass.slots.len().saturating_sub(terms.partition) } else { 0 };
-    let is_candidate = |pod: &&Held<Pod>| is_staying(pod) && !pod.labels.has(names::SPECIFIED_DELETE);
+    let is_candidate = |pod: &&Held<Pod>| pod.is_staying() && !pod.labels.has(names::SPECIFIED_DELETE);
     let mut pods = match &terms.rolling.unordered_update {
         None => {
             pass.slots.iter().rev().take(reach).filter_map(|slot| slot.pod).filter(is_candidate).collect()

@@ -105,6 +105,11 @@ impl Pod {
         !self.terminating && !self.is_finished()
     }
 
+    /// Active, and not handed to its hook for deletion.
+    pub fn is_staying(&self) -> bool {
+        self.is_active() && self.state() != Some(State::PreparingDelete)
+    }
+
     /// The kubelet takes a moment to notice a gate that has shut, so the gates are looked at too.
     pub fn is_ready(&self) -> bool {
         self.phase == Phase::Running
