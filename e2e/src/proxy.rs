@@ -265,8 +265,9 @@ impl Shared {
     ) -> anyhow::Result<Response> {
         let is_watch = parts.uri.query().is_some_and(|query| query.contains("watch=true"));
         let is_read = parts.method == Method::GET;
+        let changes = !is_read && !parts.uri.query().is_some_and(|query| query.contains("dryRun=All"));
         let path = format!("{host}{}", parts.uri.path());
-        let seen = Seen { is_watch, ..self.see(&parts.method, path, body.clone(), !is_read) };
+        let seen = Seen { is_watch, ..self.see(&parts.method, path, body.clone(), changes) };
         let is_shared = !seen.path.contains("/namespaces/");
         if is_read && is_shared && NARROWED.iter().any(|resource| seen.path.ends_with(resource)) {
             // Of repeated parameters the server reads the first, so the controller's own selector still counts.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use url::Url;
-use windlass_runtime::certificates::Algorithm;
+use windlass_runtime::{certificates::Algorithm, http_url};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct Settings {
@@ -27,14 +27,5 @@ pub struct Settings {
 impl Settings {
     pub fn shares_secrets_of(&self, namespace: &str) -> bool {
         self.allow_secrets_from.iter().any(|allowed| allowed == "*" || allowed == namespace)
-    }
-}
-
-/// Its errors leave the text out, since that may hold a password.
-pub(crate) fn http_url(text: &str) -> Result<Url, String> {
-    match Url::parse(text.trim()) {
-        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
-        Ok(_) => Err("it must start with http:// or https://".into()),
-        Err(error) => Err(format!("it is not a URL: {error}")),
     }
 }

@@ -58,6 +58,9 @@ pub trait Controller: Send + Sync + 'static {
         true
     }
 
+    /// A write of the subject's plan took effect in this cluster.
+    fn wrote(&self, _subject: &Key, _verb: &str, _target: &ObjectRef) {}
+
     /// A write of the subject's plan failed, and not just because the plan was out of date.
     fn write_failed(&self, _subject: &Key, _verb: &str, _target: &ObjectRef, _cause: &ApiError) {}
 

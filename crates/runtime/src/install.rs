@@ -86,10 +86,7 @@ fn text(value: &Value) -> &str {
 }
 
 fn read_objects(path: &Path, crds: &[Value]) -> anyhow::Result<Vec<(Kind, Value)>> {
-    // To kubectl a file mode such as 0644 is octal.
-    let options = serde_saphyr::options! { legacy_octal_numbers: true };
-    let documents: Vec<Value> =
-        serde_saphyr::from_multiple_with_options(&std::fs::read_to_string(path)?, options)?;
+    let documents = crate::yaml::documents(&std::fs::read_to_string(path)?)?;
     let with_kind = |object: Value| {
         let (api_version, kind) = (text(&object["apiVersion"]), text(&object["kind"]));
         let group = api_version.split('/').next().unwrap_or_default();

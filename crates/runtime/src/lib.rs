@@ -65,6 +65,7 @@
 
 mod allocator;
 mod apply;
+mod background;
 mod cache;
 mod canonical;
 pub mod certificates;
@@ -72,6 +73,7 @@ mod client;
 mod controller;
 pub mod cron;
 mod dns;
+mod download;
 mod election;
 mod flags;
 mod install;
@@ -90,12 +92,15 @@ mod telemetry;
 pub mod webhook;
 mod worker;
 mod writer;
+pub mod yaml;
 
+pub use background::{Attempt, Job, Jobs};
 pub use cache::{Cache, Change, Index, Reader, Watch};
 pub use canonical::{Digest, canonical};
 pub use client::{ApiError, connect};
 pub use controller::Controller;
 pub use dns::{is_dns_label, is_dns_subdomain};
+pub use download::{Download, http_url};
 pub use election::{Lock, LockKind, Standing, Timings};
 pub use flags::{LeaseNamespace, UpstreamFlags, parse_duration, parse_period};
 pub use jiff::{SignedDuration, Timestamp};
@@ -110,5 +115,5 @@ pub use seat::outside;
 pub use secret::Secret;
 pub use selector::{Labels, Selector, SelectorError};
 pub use symbol::Symbol;
-pub use telemetry::health::Readiness;
+pub use telemetry::{health::Readiness, logs::LogLevels};
 pub use writer::Writer;

@@ -51,7 +51,7 @@ impl Kind {
         &self.0.kind
     }
 
-    pub(crate) fn is_namespaced(&self) -> bool {
+    pub fn is_namespaced(&self) -> bool {
         self.0.namespaced
     }
 
@@ -100,7 +100,7 @@ impl fmt::Display for Key {
 }
 
 /// One incarnation of an object: another of the same name has a different UID.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ObjectRef {
     pub kind: Kind,
     pub key: Key,

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, process::ExitCode, sync::Arc};
 
+use axum::Router;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 use k8s_openapi::api::core::v1::Namespace;
 use kube::api::ObjectMeta;
@@ -37,6 +38,8 @@ pub trait Program: Args {
     const ELECTS_LEADER: bool = true;
     /// How many writes its plans may have in flight, over all passes. Each takes a connection.
     const MAX_WRITES: usize = Semaphore::MAX_PERMITS;
+    /// Whether it stops if `--debug-addr` cannot be served.
+    const NEEDS_DEBUG_ADDR: bool = true;
 
     /// Those of [`CRDS`](Self::CRDS) that the chosen controllers need.
     fn crds(_controllers: &[&str]) -> Vec<&'static str> {
@@ -53,9 +56,29 @@ pub trait Program: Args {
         None
     }
 
-    /// The namespace that it serves when `--namespace` names none. By default it serves all.
-    fn confined_to(&self) -> Option<String> {
-        None
+    /// The namespaces that it serves when `--namespace` names none. By default it serves all.
+    fn confined_to(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Common flags that upstream's flags and environment amount to. One that is given outright wins.
+    fn implied_flags(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// More routes for `--debug-addr`.
+    fn debug_routes(_levels: &LogLevels) -> Router {
+        Router::new()
+    }
+
+    /// Subcommands of its own, which need no cluster.
+    fn commands() -> Vec<Command> {
+        Vec::new()
+    }
+
+    /// Runs one of [`commands`](Self::commands).
+    fn run_command(name: &str, _matches: &ArgMatches) -> impl Future<Output = anyhow::Result<()>> {
+        async move { anyhow::bail!("there is no command {name}") }
     }
 
     /// Opens caches and hands controllers to the runtime.
@@ -70,11 +93,12 @@ pub fn main<P: Program>() -> ExitCode {
         })
         .subcommand(Install::command())
         .subcommand(Command::new("version").about("Print the version, and exit"))
+        .subcommands(P::commands())
         .subcommand_negates_reqs(true)
         .about(P::ABOUT)
         .long_about(None)
         .version(env!("CARGO_PKG_VERSION"));
-    let matches = P::UPSTREAM_FLAGS.parse(command, std::env::args_os()).unwrap_or_else(|error| error.exit());
+    let matches = parse::<P>(command).unwrap_or_else(|error| error.exit());
     if matches.subcommand_name() == Some("version") {
         println!("windlass-{} {}", P::NAME, env!("CARGO_PKG_VERSION"));
         return ExitCode::SUCCESS;
@@ -82,7 +106,23 @@ pub fn main<P: Program>() -> ExitCode {
     let flags = Flags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
 
     let (format, verbosity) = (flags.log_format, flags.v);
-    host(P::NAME, format, verbosity, P::MAX_THREADS, |levels| run::<P>(flags, &matches, levels))
+    match matches.subcommand() {
+        Some((name, own)) if name != Install::NAME => {
+            host(P::NAME, format, verbosity, 1, |_| P::run_command(name, own))
+        }
+        _ => host(P::NAME, format, verbosity, P::MAX_THREADS, |levels| run::<P>(flags, &matches, levels)),
+    }
+}
+
+/// Of a repeated flag the last counts, so the implied ones go first.
+fn parse<P: Program>(command: Command) -> Result<ArgMatches, clap::Error> {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    let matches = P::UPSTREAM_FLAGS.parse(command.clone(), words.clone())?;
+    if matches.subcommand().is_some() {
+        return Ok(matches);
+    }
+    words.splice(1..1, P::from_arg_matches(&matches)?.implied_flags().into_iter().map(Into::into));
+    P::UPSTREAM_FLAGS.parse(command, words)
 }
 
 /// Gives a subcommand that is no controller the same logs, executor and exit codes.
@@ -160,7 +200,11 @@ async fn run<P: Program>(flags: Flags, matches: &ArgMatches, levels: LogLevels) 
         }
     }
     if let Some(address) = flags.debug_addr {
-        telemetry::serve("debug", address, telemetry::debug::routes(levels, values(matches)).await).await?;
+        let routes = P::debug_routes(&levels).merge(telemetry::debug::routes(levels, values(matches)).await);
+        match telemetry::serve("debug", address, routes).await {
+            Err(error) if !P::NEEDS_DEBUG_ADDR => tracing::warn!("{error:#}"),
+            served => served?,
+        }
     }
 
     let instance = rustix::system::uname().nodename().to_string_lossy().into_owned();
@@ -184,11 +228,7 @@ async fn run<P: Program>(flags: Flags, matches: &ArgMatches, levels: LogLevels) 
         Election::new(&client, &format!("{instance}_{:016x}", fastrand::u64(..)), own_lock, upstream_locks);
 
     let client = client.limited(flags.kube_api_qps, flags.kube_api_burst);
-    let namespaces = if flags.namespace.is_empty() {
-        Vec::from_iter(program.confined_to())
-    } else {
-        flags.namespace.clone()
-    };
+    let namespaces = if flags.namespace.is_empty() { program.confined_to() } else { flags.namespace.clone() };
     let applier = Applier {
         program: P::NAME,
         instance,

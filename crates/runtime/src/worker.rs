@@ -1,6 +1,12 @@
 //! Runs one controller: takes keys from its queue and makes a pass over each.
 
-use std::{collections::HashMap, panic::AssertUnwindSafe, pin::pin, sync::Arc, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    panic::AssertUnwindSafe,
+    pin::pin,
+    sync::Arc,
+    time::Duration,
+};
 
 use futures::FutureExt;
 use jiff::Timestamp;
@@ -262,9 +268,16 @@ impl<C: Controller> Worker<C> {
     async fn write(&self, subject: &ObjectRef, writes: Vec<Write>) -> Result<(), Failure> {
         // Recorded first, as a pass that times out never learns which of them failed.
         let mut doubts = self.doubts.lock().get(&subject.key).cloned().unwrap_or_default();
-        let targets = writes.iter().map(|write| write.target().clone());
+        let sent: Vec<_> = writes.iter().map(|write| (write.verb(), write.target().clone())).collect();
+        let targets = sent.iter().map(|(_, target)| target.clone());
         self.doubts.lock().insert(subject.key.clone(), doubts.iter().cloned().chain(targets).collect());
         let failures = self.applier.write_all(&self.applier.reader, subject, writes, CONCURRENCY).await;
+        let failed: HashSet<_> = failures.iter().map(|failure| &failure.target).collect();
+        for (verb, target) in
+            sent.iter().filter(|(_, target)| !self.applier.dry_run && !failed.contains(target))
+        {
+            self.controller.wrote(&subject.key, verb, target);
+        }
         doubts.extend(failures.iter().map(|failure| failure.target.clone()));
         match doubts.is_empty() {
             true => self.doubts.lock().remove(&subject.key),

@@ -58,8 +58,8 @@ impl Program for Cli {
         self.installation.locks()
     }
 
-    fn confined_to(&self) -> Option<String> {
-        self.installation.confined_to()
+    fn confined_to(&self) -> Vec<String> {
+        Vec::from_iter(self.installation.confined_to())
     }
 
     fn start(self, runtime: &Runtime) -> anyhow::Result<()> {

@@ -7,7 +7,7 @@ use std::{
 
 use parking_lot::Mutex;
 use windlass_runtime::{
-    Access, Cache, Index, Key, Object, ObjectRef, Queue, Reader, certificates::PrivateKey, outside,
+    Access, Cache, Index, Job, Jobs, Key, Object, ObjectRef, Queue, Reader, certificates::PrivateKey, outside,
 };
 
 use super::{Api, Host, Live, Named, Observed, api::ApiCaches, host::HostCaches, origin, rival};
@@ -18,7 +18,7 @@ use crate::{
     pki::Pair,
     plan::{API, HOST},
     spec::Instance,
-    tarball::{Download, Downloads, Source, Tarball},
+    tarball::{self, Occasion, Source, Tarball},
     view::{Namespace, Resource, Secret},
 };
 
@@ -27,7 +27,7 @@ pub struct Observer {
     pub queue: Queue,
     local: Arc<HostCaches>,
     by_namespace: Index<Resource>,
-    downloads: Downloads,
+    downloads: Jobs<(Source, Occasion), Tarball>,
     memories: Mutex<HashMap<Key, Memory>>,
 }
 
@@ -38,7 +38,7 @@ pub struct Memory {
     /// With whether it watches nodes.
     host: Option<((Access, bool), Arc<HostCaches>)>,
     api: Option<(Access, Arc<ApiCaches>)>,
-    download: Option<Arc<Download>>,
+    download: Option<Arc<Job<Tarball>>>,
     pub keys: BTreeMap<Pair, PrivateKey>,
     pub refusals: Vec<(ObjectRef, String)>,
 }
@@ -64,7 +64,7 @@ impl Observer {
                 .filter(|other| Names::of(other.key()).overlaps(&names))
                 .for_each(|other| heirs.add(other.key()));
         });
-        let downloads = Downloads::new(queue.clone());
+        let downloads = Jobs::new(queue.clone());
         Self { settings, queue, local: Arc::new(local), by_namespace, downloads, memories: Mutex::default() }
     }
 
@@ -156,8 +156,10 @@ impl Observer {
             instance.spec.crd_tarball.as_ref().and_then(|tarball| tarball.crd_download_policy.as_deref());
         let occasion =
             (policy == Some("Always")).then(|| (resource.id.uid.clone(), resource.metadata.generation));
-        let download = self.downloads.get(source, occasion);
-        self.remember(resource.key(), |memory| memory.download.insert(download).state_for(resource.key()))
+        let download = self.downloads.get((source, occasion), tarball::attempt);
+        let answer = download.answer_for(resource.key());
+        self.remember(resource.key(), |memory| memory.download = Some(download));
+        answer.unwrap_or(Tarball::Pending)
     }
 
     /// A remote host is read with the resource's own credentials, so only the local cluster needs guarding.

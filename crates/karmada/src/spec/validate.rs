@@ -5,7 +5,8 @@ use std::fmt::Display;
 use windlass_runtime::{is_dns_label, is_dns_subdomain, parse_duration};
 
 use super::{Instance, Part};
-use crate::{component::Component, names::option, settings::http_url};
+use crate::{component::Component, names::option};
+use windlass_runtime::http_url;
 
 /// Each member is named in a flag and in a certificate.
 pub const MAX_ETCD_MEMBERS: i32 = 15;

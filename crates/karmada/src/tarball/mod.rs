@@ -6,11 +6,11 @@ mod fetch;
 use std::{fmt, path::PathBuf, sync::Arc};
 
 pub use bundle::{Bundle, BundleError, Conversion};
-pub(crate) use fetch::{Download, Downloads};
+pub(crate) use fetch::{Occasion, attempt};
 use url::Url;
-use windlass_runtime::Digest;
+use windlass_runtime::{Digest, http_url};
 
-use crate::{Settings, component::Component, settings::http_url, spec::Instance, version::release_of};
+use crate::{Settings, component::Component, spec::Instance, version::release_of};
 
 #[derive(Clone)]
 pub enum Tarball {

@@ -14,6 +14,7 @@ use http::StatusCode;
 use kube::api::GetParams;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use tokio::task::JoinSet;
 
 use self::{
@@ -21,7 +22,7 @@ use self::{
     store::{IndexTable, Scope, Sink, Store},
 };
 use crate::{
-    Access, ApiError, Key, Kind, Object, ObjectRef, Selector, Undecodable, View, client::Client,
+    Access, ApiError, Key, Kind, Object, ObjectRef, Selector, Undecodable, View, Write, client::Client,
     object::Header, outside, remote::Link,
 };
 
@@ -311,6 +312,16 @@ impl Reader {
         let kind = Kind::of::<V::Of>();
         let Some(json) = self.fetch(&kind, &key.into(), V::METADATA_ONLY).await? else { return Ok(None) };
         Ok(Some(Object::decode(&kind, &Header::read(&json)?, &json, &self.shared.selector)?))
+    }
+
+    /// Reads one whole object as it is now.
+    pub async fn get_whole(&self, id: &ObjectRef) -> Result<Option<Value>, ApiError> {
+        Ok(self.fetch(&id.kind, &id.key, false).await?.as_deref().map(serde_json::from_str).transpose()?)
+    }
+
+    /// What the server would answer to a write, by its dry run. Nothing is stored.
+    pub async fn rehearse(&self, write: &Write) -> Result<Value, ApiError> {
+        Ok(serde_json::from_slice(&self.client.send_patiently(write.request(true)?, || true).await?)?)
     }
 
     /// Reads what is no object of a known kind, such as discovery or a `scale` subresource. The path is sent as it is.

@@ -20,7 +20,7 @@ const KLOG_SWITCHES: &[&str] =
 /// How upstream's command line maps to ours. Names have no dashes in front.
 #[derive(Clone, Copy, Debug)]
 pub struct UpstreamFlags {
-    /// The subcommand that runs upstream's controllers.
+    /// The subcommand that runs upstream's controllers. It turns on a switch of that name, if there is one.
     pub subcommand: Option<&'static str>,
     /// Upstream's name, and the flag of ours that it means.
     pub renamed: &'static [(&'static str, &'static str)],
@@ -51,7 +51,8 @@ impl UpstreamFlags {
             .args(self.options().map(|name| Arg::new(name).long(name).hide(true)))
             .args(self.switches().map(|name| Arg::new(name).long(name).hide(true).action(ArgAction::SetTrue)))
             .args_override_self(true)
-            .mut_args(|arg| self.in_go_style(arg));
+            .mut_args(|arg| self.in_go_style(arg))
+            .mut_subcommands(|subcommand| subcommand.mut_args(|arg| self.in_go_style(arg)));
         let args = self.normalise(&command, args);
         command.try_get_matches_from(args)
     }
@@ -93,7 +94,10 @@ impl UpstreamFlags {
         while let Some(word) = args.next() {
             let text = word.to_string_lossy();
             let Some(flag) = text.strip_prefix("--").or_else(|| text.strip_prefix('-')) else {
-                normal.extend((self.subcommand != Some(&*text)).then(|| word.clone()));
+                match self.subcommand == Some(&*text) {
+                    true => normal.extend(find(&text).map(|_| format!("--{text}").into())),
+                    false => normal.push(word.clone()),
+                }
                 continue;
             };
             let (name, has_value) = flag.split_once('=').map_or((flag, false), |(name, _)| (name, true));

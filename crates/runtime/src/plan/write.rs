@@ -110,16 +110,22 @@ impl Write {
     }
 
     pub(crate) fn to_request(&self) -> Result<Request, ApiError> {
+        self.request(false)
+    }
+
+    /// With `dry_run`, the server checks the write and answers as usual, but stores nothing.
+    pub(crate) fn request(&self, dry_run: bool) -> Result<Request, ApiError> {
         let ObjectRef { kind, key, uid } = self.target();
         let (collection, name) = (kind.collection(key.namespace.as_deref()), &*key.name);
-        let post = PostParams::default();
+        let post = PostParams { dry_run, ..PostParams::default() };
         Ok(match self {
             Self::Create { object, .. } => collection.create(&post, serde_json::to_vec(object)?)?,
             Self::CreateRaw { json, .. } => collection.create(&post, json.clone().into_bytes())?,
             Self::Patch(patch) => {
                 let form =
                     if patch.strategic { kube::api::Patch::Strategic } else { kube::api::Patch::Merge };
-                let (params, body) = (PatchParams::default(), form(patch.with_preconditions()));
+                let params = PatchParams { dry_run, ..PatchParams::default() };
+                let body = form(patch.with_preconditions());
                 match patch.subresource {
                     Some(subresource) => collection.patch_subresource(subresource, name, &params, &body)?,
                     None => collection.patch(name, &params, &body)?,
@@ -129,7 +135,7 @@ impl Write {
                 let object: &RawValue = serde_json::from_str(json)?;
                 collection.patch(
                     name,
-                    &PatchParams::apply(manager).force(),
+                    &PatchParams { dry_run, ..PatchParams::apply(manager).force() },
                     &kube::api::Patch::Apply(object),
                 )?
             }
@@ -142,7 +148,7 @@ impl Write {
                     Deletion::Orphan => DeleteParams::orphan(),
                     Deletion::Forced => DeleteParams::background().grace_period(0),
                 };
-                collection.delete(name, &params.preconditions(preconditions))?
+                collection.delete(name, &DeleteParams { dry_run, ..params.preconditions(preconditions) })?
             }
             Self::Evict { .. } => {
                 let eviction = json!({

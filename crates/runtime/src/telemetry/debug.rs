@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 use axum::{Json, Router, extract::Query, http::StatusCode, routing::get};
 use pprof::protos::Message;
 
-use super::logs::{self, LogLevels};
+use super::logs::LogLevels;
 
 const MAX_PROFILE_SECONDS: u64 = 300;
 
@@ -19,10 +19,8 @@ fn answer<T>(result: anyhow::Result<T>) -> Answer<T> {
 pub(crate) async fn routes(levels: LogLevels, flags: BTreeMap<String, String>) -> Router {
     jemalloc_pprof::activate_jemalloc_profiling().await;
     let reading = levels.clone();
-    let show_levels =
-        async move || answer(reading.with_current(|filter| format!("{filter}\n")).map_err(Into::into));
-    let set_levels =
-        async move |text: String| answer(logs::filter(text.trim()).and_then(|new| Ok(levels.reload(new)?)));
+    let show_levels = async move || answer(reading.get().map(|directives| directives + "\n"));
+    let set_levels = async move |text: String| answer(levels.set(text.trim()));
     Router::new()
         .route("/debug/pprof/profile", get(async |Query(query)| answer(cpu_profile(query).await)))
         .route("/debug/pprof/heap", get(async || answer(heap_profile().await)))

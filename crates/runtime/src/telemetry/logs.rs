@@ -18,7 +18,19 @@ use tracing_subscriber::{
 use crate::flags::LogFormat;
 
 /// Changes what is logged while the program runs.
-pub(crate) type LogLevels = reload::Handle<EnvFilter, Registry>;
+#[derive(Clone)]
+pub struct LogLevels(reload::Handle<EnvFilter, Registry>);
+
+impl LogLevels {
+    /// In the form of `RUST_LOG`.
+    pub fn get(&self) -> anyhow::Result<String> {
+        Ok(self.0.with_current(EnvFilter::to_string)?)
+    }
+
+    pub fn set(&self, directives: &str) -> anyhow::Result<()> {
+        Ok(self.0.reload(filter(directives)?)?)
+    }
+}
 
 /// Sends the last spans when dropped.
 pub(crate) struct Telemetry {
@@ -35,7 +47,7 @@ impl Drop for Telemetry {
 }
 
 /// kube's client logs the bodies that it cannot parse, which may hold secrets, so it is never let in.
-pub(crate) fn filter(directives: &str) -> anyhow::Result<EnvFilter> {
+fn filter(directives: &str) -> anyhow::Result<EnvFilter> {
     Ok(EnvFilter::builder().parse(directives)?.add_directive("kube_client=off".parse()?))
 }
 
@@ -59,7 +71,7 @@ pub(crate) fn init(program: &str, format: LogFormat, verbosity: u8) -> anyhow::R
         layer.with_location(false).with_threads(false).with_filter(dynamic_filter_fn(belongs_to_a_pass))
     });
     tracing_subscriber::registry().with(lines.with_filter(filter)).with(spans).try_init()?;
-    Ok(Telemetry { levels, traces })
+    Ok(Telemetry { levels: LogLevels(levels), traces })
 }
 
 /// Leaves out watches and lease renewals, each of which would be a trace of its own.
