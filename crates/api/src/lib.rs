@@ -2,6 +2,7 @@
 //!
 //! | Feature | Module | API group |
 //! |---|---|---|
+//! | `istio` | `istio` | `install.istio.io` |
 //! | `karmada` | `karmada` | `operator.karmada.io` |
 //! | `kruise-apps` | `kruise_apps` | `apps.kruise.io` |
 //! | `kruise-policy` | `kruise_policy` | `policy.kruise.io` |
@@ -24,6 +25,8 @@
 #![warn(missing_docs)]
 #![allow(clippy::duplicated_attributes, reason = "printer columns repeat their types")]
 
+#[cfg(feature = "istio")]
+pub mod istio;
 #[cfg(feature = "karmada")]
 pub mod karmada;
 #[cfg(feature = "kruise-apps")]

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use kube::CustomResourceExt;
 use kube::core::crd::merge_crds;
+use windlass_api::istio::IstioOperator;
 use windlass_api::karmada::Karmada;
 use windlass_api::kruise_apps::{v1alpha1, v1beta1};
 use windlass_api::kruise_policy::PodUnavailableBudget;
@@ -38,6 +39,7 @@ fn main() -> Result<()> {
         CompactBackup::crd(),
         Restore::crd(),
         Karmada::crd(),
+        IstioOperator::crd(),
         v1alpha1::CloneSet::crd(),
         merge_crds(vec![v1alpha1::StatefulSet::crd(), v1beta1::StatefulSet::crd()], "v1beta1")?,
         merge_crds(vec![v1alpha1::DaemonSet::crd(), v1beta1::DaemonSet::crd()], "v1beta1")?,

@@ -1,0 +1,137 @@
+//! From a resource's spec to what each chart is asked for. The rules are those of Istio 1.23's operator for every
+//! version of the charts, since live resources were written for them.
+
+mod known;
+mod merge;
+mod validate;
+mod values;
+
+pub(crate) use merge::overlay;
+use semver::Version;
+use serde_json::Value;
+use windlass_api::istio::{ComponentSpec, IstioOperatorSpec, KubernetesSettings};
+
+use crate::{Problem, Stage, component::Component, tree};
+
+/// What a spec is read against.
+pub struct Setting<'a> {
+    pub version: &'a Version,
+    /// The API server's version.
+    pub kubernetes: &'a str,
+    /// The profile's spec.
+    pub profile: Value,
+    /// Keys that these have are known, whatever the version.
+    pub chart_defaults: Value,
+    pub force: bool,
+}
+
+#[derive(Debug)]
+pub struct Mesh {
+    pub revision: String,
+    pub namespace: String,
+    /// Each after what it needs.
+    pub parts: Vec<Part>,
+    pub warnings: Vec<String>,
+    /// How many of `values.pilot` were copied into `k8s` settings.
+    pub lifted_values: u64,
+}
+
+/// An enabled component, or one gateway.
+#[derive(Debug)]
+pub struct Part {
+    pub component: Component,
+    /// Of its workload.
+    pub name: String,
+    pub namespace: String,
+    /// Where it is in the resource, for messages.
+    pub field: String,
+    pub values: Value,
+    pub k8s: KubernetesSettings,
+}
+
+impl Part {
+    /// One of the component's own values.
+    pub fn own_value(&self, key: &str) -> &Value {
+        &tree::at(&self.values, self.component.values_root())[key]
+    }
+}
+
+/// What validation finds.
+#[derive(Default)]
+struct Findings {
+    errors: Vec<String>,
+    warnings: Vec<String>,
+}
+
+/// Checks only the shape, which must be right before any field can be used.
+pub fn read(spec: &Value) -> Result<IstioOperatorSpec, Problem> {
+    decode(spec, &mut Findings::default())
+}
+
+pub fn resolve(spec: &Value, setting: Setting) -> Result<Mesh, Problem> {
+    let mut findings = Findings::default();
+    let given = decode(spec, &mut findings)?;
+    known::check(&given, &setting, &mut findings);
+    validate::check(&given, &mut findings)?;
+
+    let (merged, lifted_values) = merge::over_profile(spec, &setting);
+    let merged = decode(&merged, &mut Findings::default())?;
+    let namespace = values::default_namespace(&merged).to_owned();
+    let shared = values::shared(&merged, setting.version);
+    let enabled = entries(&merged).filter(|(_, entry)| entry.enabled == Some(true));
+    let parts: Vec<_> = enabled
+        .map(|(component, entry)| Part {
+            component,
+            name: workload_name(component, entry, &merged.revision),
+            namespace: values::namespace_of(Some(entry), &merged).into(),
+            field: field(component, entry),
+            values: values::for_part(&shared, component, entry, setting.version),
+            k8s: entry.k8s.clone().unwrap_or_default(),
+        })
+        .collect();
+    validate::check_parts(&parts, setting.version, &mut findings)?;
+
+    let Findings { errors, mut warnings } = findings;
+    if !errors.is_empty() && !setting.force {
+        return Err(Stage::Validation.problem(errors.join("; ")));
+    }
+    warnings.splice(0..0, errors);
+    Ok(Mesh { revision: merged.revision, namespace, parts, warnings, lifted_values })
+}
+
+fn decode(spec: &Value, findings: &mut Findings) -> Result<IstioOperatorSpec, Problem> {
+    let mut spec = if spec.is_null() { Value::Object(Default::default()) } else { spec.clone() };
+    tree::drop_nulls(&mut spec);
+    validate::decode(&spec, "spec", findings).map_err(|message| Stage::Validation.problem(message))
+}
+
+fn entries(spec: &IstioOperatorSpec) -> impl Iterator<Item = (Component, &ComponentSpec)> {
+    let lists = spec.components.iter().flat_map(|all| {
+        [
+            (Component::Base, all.base.as_slice()),
+            (Component::Pilot, all.pilot.as_slice()),
+            (Component::IstiodRemote, all.istiod_remote.as_slice()),
+            (Component::Cni, all.cni.as_slice()),
+            (Component::Ztunnel, all.ztunnel.as_slice()),
+            (Component::IngressGateways, &all.ingress_gateways[..]),
+            (Component::EgressGateways, &all.egress_gateways[..]),
+        ]
+    });
+    lists.flat_map(|(component, list)| list.iter().map(move |entry| (component, entry)))
+}
+
+fn field(component: Component, entry: &ComponentSpec) -> String {
+    let index = if component.is_gateway() { format!("[{}]", entry.name) } else { String::new() };
+    format!("spec.components.{}{index}", component.field())
+}
+
+fn workload_name(component: Component, entry: &ComponentSpec, revision: &str) -> String {
+    match component {
+        Component::Base | Component::IstiodRemote => String::new(),
+        Component::Pilot if revision.is_empty() => "istiod".into(),
+        Component::Pilot => format!("istiod-{revision}"),
+        Component::Cni => "istio-cni-node".into(),
+        Component::Ztunnel => "ztunnel".into(),
+        Component::IngressGateways | Component::EgressGateways => entry.name.clone(),
+    }
+}

@@ -1,0 +1,7 @@
+revision: ""
+revisionTags: []
+meshConfig: {}
+pilot:
+  env: {}
+  # A key that only this chart knows.
+  mood: calm
