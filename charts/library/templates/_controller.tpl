@@ -5,19 +5,23 @@ Takes a dict:
   root               the chart's context
   upstreamLease      the name of the replaced operator's lock
   upstreamEndpoints  optional: true if some of its releases keep that lock in an Endpoints object
+  lease              optional: the default name of its own Lease, in place of windlass-<chart>
   args               optional: the controller's own flags
   volumes            optional: volume sources by name, each mounted read-only at /<name>
+  tmpSize            optional: the room in /tmp, its one writable folder, in place of 64Mi
   webhooks           optional: the `port` that they are served on, and `shutdownDelaySeconds`
 */}}
 {{- define "windlass.controller" -}}
 {{- $upstreamLease := .upstreamLease -}}
 {{- $upstreamEndpoints := .upstreamEndpoints -}}
+{{- $ownLease := .lease | default (printf "windlass-%s" .root.Chart.Name) -}}
 {{- $ownArgs := .args | default list -}}
 {{- $volumes := .volumes | default dict -}}
+{{- $tmpSize := .tmpSize | default "64Mi" -}}
 {{- $webhooks := .webhooks -}}
 {{- with .root -}}
 {{- $election := .Values.leaderElection -}}
-{{- $lease := $election.leaseName | default (printf "windlass-%s" .Chart.Name) -}}
+{{- $lease := $election.leaseName | default $ownLease -}}
 {{- $lockNamespace := $election.upstreamNamespace | default .Release.Namespace -}}
 {{- $args := list
   (printf "--leader-elect-resource-name=%s" $lease)
@@ -52,7 +56,7 @@ spec:
             {{- end }}
       volumes:
         - name: tmp
-          emptyDir: {sizeLimit: 64Mi}
+          emptyDir: {sizeLimit: {{ $tmpSize }}}
         {{- range $name, $source := $volumes }}
         - name: {{ $name }}
           {{- toYaml $source | nindent 10 }}
