@@ -79,7 +79,8 @@ pub fn bench(args: &[OsString]) -> Result<()> {
         Some("tidb") => &["bench", "tidb-cluster"],
         Some("backup") => &["bench", "backup"],
         Some("workloads") => &["bench", "workloads"],
-        Some("karmada") => return bench_karmada(args),
+        Some("karmada") => return bench_small("karmada", &["bench", "karmada-stand-in"], args),
+        Some("istio") => return bench_small("istio", &["bench"], args),
         _ => &["bench", "machine-config-render", "machine-config-node", "machine-config-drain"],
     };
     command()
@@ -90,9 +91,9 @@ pub fn bench(args: &[OsString]) -> Result<()> {
 }
 
 /// Only the controller is optimised, and it is built as for its image: alone.
-fn bench_karmada(args: &[OsString]) -> Result<()> {
-    let bench = build(&["bench", "karmada-stand-in"])?.join("windlass-bench");
-    command().args(["build", "--locked", "--profile=small", "--package=windlass-karmada"]).show()?;
-    let controller = target()?.join("small/windlass-karmada");
-    Command::new(bench).args(["karmada", "--controller"]).arg(controller).args(&args[1..]).show()
+fn bench_small(name: &str, harness: &[&str], args: &[OsString]) -> Result<()> {
+    let (bench, program) = (build(harness)?.join("windlass-bench"), format!("windlass-{name}"));
+    command().args(["build", "--locked", "--profile=small", "--package", &program]).show()?;
+    let controller = target()?.join("small").join(program);
+    Command::new(bench).args([name, "--controller"]).arg(controller).args(&args[1..]).show()
 }

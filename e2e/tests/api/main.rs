@@ -5,6 +5,7 @@
 mod backup;
 mod drain;
 mod election;
+mod istio;
 mod karmada;
 mod node;
 mod process;

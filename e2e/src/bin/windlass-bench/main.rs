@@ -6,6 +6,7 @@ mod cost;
 mod failover;
 mod fleet;
 mod isolation;
+mod istio;
 mod karmada;
 mod operator;
 mod rollout;
@@ -47,6 +48,8 @@ enum Other {
     Karmada(karmada::Args),
     /// Measure the workloads controller instead
     Workloads(workloads::Args),
+    /// Measure the istio controller instead
+    Istio(istio::Args),
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -73,6 +76,7 @@ async fn run(args: Args) -> anyhow::Result<()> {
         Some(Other::Backup(args)) => return backup::run(args).await,
         Some(Other::Karmada(args)) => return karmada::run(args).await,
         Some(Other::Workloads(args)) => return workloads::run(args).await,
+        Some(Other::Istio(args)) => return istio::run(args).await,
         None => {}
     }
     let peer = args.peer.map(|binary| Operator::peer(binary, args.peer_manifests)).transpose()?;
