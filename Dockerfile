@@ -5,6 +5,7 @@
 # It holds the binary, the libraries it loads and CA certificates. The tests pack theirs alike (e2e/cluster/src/image.rs).
 # Called by the name tidb-discovery, tidb-cluster's binary is the discovery service.
 # The backup image also runs PingCAP's tools, so it has the libraries and time zones that those load.
+# The istio image also holds helm, which renders Istio's charts. It holds no file of Istio's.
 # karmada is built for size, and without the features that only other controllers ask of their dependencies.
 
 FROM rust:1.95-bookworm AS build
@@ -26,6 +27,20 @@ RUN if [ "$CONTROLLER" = backup ]; then \
             cp --parents "/lib/$(uname -m)-linux-gnu/$library" /image || exit; \
         done \
         && cp --parents --recursive /usr/share/zoneinfo /image; \
+    fi
+# The version is the tests' (e2e/cluster/src/programs.rs), and the checksums are from its release notes.
+RUN if [ "$CONTROLLER" = istio ]; then \
+        arch=$(dpkg --print-architecture) \
+        && case "$arch" in \
+            amd64) sum=97dbeb971be4ac4b27e3839976d9564c0fb35c6f3b1da89dd1e292d236af4096 ;; \
+            arm64) sum=1f8de130dfbd04de64978e7b852a7a547be1404956a366608276d2520b678670 ;; \
+            *) echo "helm has no checksum here for $arch" >&2 && exit 1 ;; \
+        esac \
+        && curl --fail --silent --show-error --location --output /tmp/helm.tar.gz "https://get.helm.sh/helm-v4.2.0-linux-$arch.tar.gz" \
+        && echo "$sum  /tmp/helm.tar.gz" | sha256sum --check \
+        && tar --extract --file=/tmp/helm.tar.gz --directory=/tmp \
+        && install "/tmp/linux-$arch/helm" /image/usr/local/bin/helm \
+        && install -D --mode=644 "/tmp/linux-$arch/LICENSE" /image/usr/share/doc/helm/LICENSE; \
     fi
 
 FROM scratch
