@@ -15,6 +15,8 @@ pub const KARMADA: [&str; 1] = ["karmada"];
 
 pub const WORKLOADS: [&str; 1] = ["workloads"];
 
+pub const ISTIO: [&str; 1] = ["istio"];
+
 pub const NAMESPACE: &str = "windlass";
 
 /// Packs each of `controllers` from `binaries` under the name that its chart has by default, and loads it.
@@ -23,7 +25,8 @@ pub fn load_images(cluster: &Cluster, binaries: &Path, controllers: &[&str]) -> 
         let program = format!("windlass-{controller}");
         let name = format!("localhost/{program}:{}", env!("CARGO_PKG_VERSION"));
         let aliases: &[&str] = if *controller == "tidb-cluster" { &["tidb-discovery"] } else { &[] };
-        cluster.load(&Image::of_program(&name, &binaries.join(program), aliases)?)?;
+        let tools = if *controller == "istio" { vec![cluster.programs().bin().join("helm")] } else { vec![] };
+        cluster.load(&Image::of_program(&name, &binaries.join(program), aliases, &tools)?)?;
     }
     Ok(())
 }

@@ -34,11 +34,21 @@ pub struct Options {
     /// The crds.tar.gz of their release [default: the stand-in's, or with --karmada-images a download]
     #[arg(long, env = "WINDLASS_KARMADA_CRDS", value_name = "FILE")]
     karmada_crds: Option<PathBuf>,
+    /// Two of Istio's releases to download and move between, such as 1.23.6,1.30.3 [default: run the stand-in]
+    #[arg(long, env = "WINDLASS_ISTIO_RELEASES", value_name = "OLD,NEW", value_parser = two_versions)]
+    istio_releases: Option<String>,
     /// Run only tests whose names contain one of these
     filters: Vec<String>,
     /// Passed to the test binaries, such as --nocapture
     #[arg(last = true)]
     harness_args: Vec<String>,
+}
+
+fn two_versions(text: &str) -> Result<String, &'static str> {
+    match text.split(',').collect::<Vec<_>>()[..] {
+        [old, new] if !old.is_empty() && !new.is_empty() && old != new => Ok(text.into()),
+        _ => Err("expected two different versions, with a comma between them"),
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -102,8 +112,14 @@ fn nodes_tier(options: &Options, binaries: &Path) -> Result<()> {
     let default_name = if options.reuse { crate::DEFAULT_CLUSTER } else { "windlass-test" };
     let name = options.name.as_deref().unwrap_or(default_name);
     let cluster = if options.reuse { cluster::find(name)? } else { Cluster::up(name)? };
-    let controllers =
-        [&install::MACHINE_CONFIG[..], &install::TIDB, &install::KARMADA, &install::WORKLOADS].concat();
+    let controllers = [
+        &install::MACHINE_CONFIG[..],
+        &install::TIDB,
+        &install::KARMADA,
+        &install::WORKLOADS,
+        &install::ISTIO,
+    ]
+    .concat();
     install::load_images(&cluster, binaries, &controllers)?;
 
     let mut tests = options.cargo_test(&["--test=nodes"]);
@@ -120,6 +136,9 @@ fn nodes_tier(options: &Options, binaries: &Path) -> Result<()> {
     }
     if let Some(file) = &options.karmada_crds {
         tests.env("WINDLASS_KARMADA_CRDS", path::absolute(file)?);
+    }
+    if let Some(versions) = &options.istio_releases {
+        tests.env("WINDLASS_ISTIO_RELEASES", versions);
     }
     // The tests take turns on the cluster anyway. One thread also gives them a fixed order.
     tests.env("RUST_TEST_THREADS", "1").show().inspect_err(|_| install::report_failure(&cluster))

@@ -93,7 +93,7 @@ impl Cluster {
 
     fn start(&self) -> Result<()> {
         self.machines.start(&self.programs)?;
-        self.load(&Image::of_busybox(&self.busybox()?)?)?;
+        self.load(&Image::of_busybox(&self.busybox()?, &[Image::BUSYBOX.into()])?)?;
         let kubectl = |args: &[&str]| self.kubectl().args(args).read();
         let nodes = self.machines.node_names();
         wait::retry("the cluster to be ready", Duration::from_secs(240), || {

@@ -22,13 +22,16 @@ impl Image {
     /// A shell and small tools, for tests' own pods.
     pub const BUSYBOX: &str = "localhost/busybox:test";
 
-    /// What the Dockerfile makes of `binary`: that program, also under the names `aliases`, the libraries it loads,
-    /// CA certificates and no shell.
-    pub fn of_program(name: &str, binary: &Path, aliases: &[&str]) -> Result<Self> {
+    /// What the Dockerfile makes of `binary`: that program, also under the names `aliases`, the `tools` that it runs,
+    /// the libraries they load, CA certificates and no shell.
+    pub fn of_program(name: &str, binary: &Path, aliases: &[&str], tools: &[PathBuf]) -> Result<Self> {
         let layer = Layer::new()?;
         let program = layer.add_program(binary, "/usr/local/bin")?;
         for alias in aliases {
             layer.link(&program.with_file_name(alias), &program)?;
+        }
+        for tool in tools {
+            layer.add_program(tool, "/usr/local/bin")?;
         }
         let certificates = Path::new("/etc/ssl/certs/ca-certificates.crt");
         if certificates.exists() {
@@ -37,12 +40,13 @@ impl Image {
         layer.pack(&[(name.to_owned(), json!({"Entrypoint": [program], "User": "65532:65532"}))])
     }
 
-    /// [`BUSYBOX`](Self::BUSYBOX) from a static `binary`. It idles by default, so it serves as pod sandbox too.
-    pub(crate) fn of_busybox(binary: &Path) -> Result<Self> {
+    /// A static busybox `binary` under each of `names`. It idles by default, so it serves as pod sandbox too.
+    pub fn of_busybox(binary: &Path, names: &[String]) -> Result<Self> {
         let layer = Layer::new()?;
         layer.add_busybox(binary)?;
         let idle = ["sh", "-c", "trap exit TERM; sleep infinity & wait"];
-        layer.pack(&[(Self::BUSYBOX.to_owned(), json!({"Env": ["PATH=/bin"], "Cmd": idle}))])
+        let config = json!({"Env": ["PATH=/bin"], "Cmd": idle});
+        layer.pack(&Vec::from_iter(names.iter().map(|name| (name.clone(), config.clone()))))
     }
 
     pub(crate) fn open(&self) -> Result<File> {

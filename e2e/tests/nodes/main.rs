@@ -8,6 +8,7 @@
 mod agent;
 mod charts;
 mod harness;
+mod istio;
 mod karmada;
 mod machines;
 mod rollout;

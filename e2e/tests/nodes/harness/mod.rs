@@ -23,8 +23,8 @@ use windlass_cluster::{Cluster, Node};
 
 pub use self::history::History;
 pub use self::release::{
-    FLEET_NAMESPACE, KARMADA_NAMESPACE, NAMESPACE, SHOP_NAMESPACE, TIDB_NAMESPACE, WORKLOADS_NAMESPACE,
-    setting,
+    FLEET_NAMESPACE, ISTIO_CHARTS, ISTIO_NAMESPACE, KARMADA_NAMESPACE, MESH_NAMESPACE, NAMESPACE,
+    SHOP_NAMESPACE, TIDB_NAMESPACE, WORKLOADS_NAMESPACE, setting,
 };
 
 /// Far above what anything takes, so that a busy machine fails no test.
@@ -76,6 +76,7 @@ impl Turn {
         }
         let client = Client::try_from(Kubeconfig::read_from(CLUSTER.kubeconfig()).unwrap()).unwrap();
         let turn = Self { cluster: &CLUSTER, client, installed };
+        turn.remove_istio();
         turn.remove_shop();
         turn.remove_tidb();
         turn.remove_karmada();

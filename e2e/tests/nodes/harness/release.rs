@@ -19,6 +19,12 @@ pub const FLEET_NAMESPACE: &str = "fleets";
 pub const WORKLOADS_NAMESPACE: &str = "kruise-system";
 /// Holds its workloads.
 pub const SHOP_NAMESPACE: &str = "shop";
+/// Holds the istio controller.
+pub const ISTIO_NAMESPACE: &str = "istio-operator";
+/// Holds its IstioOperator, control plane and gateway.
+pub const MESH_NAMESPACE: &str = "istio-system";
+/// The folder, on each node, with the charts that it reads.
+pub const ISTIO_CHARTS: &str = "/var/lib/istio-charts";
 
 /// One of the variables that xtask sets.
 pub fn setting(name: &str) -> String {
@@ -65,6 +71,11 @@ impl Turn {
 
     pub fn uninstall_workloads(&self) {
         self.uninstall_release("workloads", WORKLOADS_NAMESPACE);
+    }
+
+    /// Installs the istio controller for this turn.
+    pub fn install_istio(&self, values: &str) {
+        self.install_release("windlass-istio", ISTIO_NAMESPACE, "istio", values);
     }
 
     fn install_release(&self, release: &str, namespace: &str, chart: &str, values: &str) {

@@ -4,7 +4,8 @@ use kube::{Api, ResourceExt};
 use windlass_api::machine_config::{MachineConfig, ROLE_LABEL};
 
 use super::{
-    FLEET_NAMESPACE, KARMADA_NAMESPACE, NAMESPACE, SHOP_NAMESPACE, TIDB_NAMESPACE, Turn, WORKLOADS_NAMESPACE,
+    FLEET_NAMESPACE, ISTIO_CHARTS, ISTIO_NAMESPACE, KARMADA_NAMESPACE, MESH_NAMESPACE, NAMESPACE,
+    SHOP_NAMESPACE, TIDB_NAMESPACE, Turn, WORKLOADS_NAMESPACE,
 };
 
 pub const SOLO_LABEL: &str = "node-role.kubernetes.io/solo";
@@ -91,6 +92,24 @@ impl Turn {
         let crds = self.kubectl("get customresourcedefinitions --output=name");
         for crd in crds.lines().filter(|crd| crd.ends_with(".kruise.io")) {
             self.kubectl(&format!("delete {crd}"));
+        }
+        self.kubectl(&format!("delete {namespaces}"));
+    }
+
+    /// Removes the istio controller, its charts, its mesh and their CRDs, if a test left them.
+    pub(super) fn remove_istio(&self) {
+        let namespaces = format!("namespaces {ISTIO_NAMESPACE} {MESH_NAMESPACE} --ignore-not-found");
+        if self.kubectl(&format!("get {namespaces}")).is_empty() {
+            return;
+        }
+        self.uninstall_release("windlass-istio", ISTIO_NAMESPACE);
+        self.drop_finalizers("istiooperators.install.istio.io", MESH_NAMESPACE);
+        let webhooks = "mutatingwebhookconfigurations,validatingwebhookconfigurations";
+        let kinds = format!("{webhooks},clusterrolebindings,clusterroles,customresourcedefinitions");
+        self.kubectl(&format!("delete {kinds} --selector=operator.istio.io/component"));
+        self.kubectl("delete customresourcedefinition istiooperators.install.istio.io --ignore-not-found");
+        for node in self.cluster.nodes() {
+            node.sh(&format!("rm -rf {ISTIO_CHARTS}")).unwrap();
         }
         self.kubectl(&format!("delete {namespaces}"));
     }
