@@ -30,6 +30,7 @@ jobs:
           - {name: test, command: cargo xtask test}
           - {name: real TiDB, command: cargo xtask test --tier nodes --tidb-images docker.io/pingcap tidb}
           - {name: real Karmada, command: cargo xtask test --tier nodes --karmada-images docker.io/karmada karmada}
+          - {name: real Istio, command: "cargo xtask test --tier nodes --istio-releases 1.23.6,1.30.3 istio"}
           - {name: demo, command: cargo xtask demo}
     steps:
       - uses: actions/checkout@v5
@@ -51,7 +52,8 @@ jobs:
           persist-credentials: false
       - name: Build each image and start it
         run: |
-          for controller in machine-config-{render,node,drain,agent} tidb-cluster backup karmada workloads; do
+          for controller in machine-config-{render,node,drain,agent} tidb-cluster backup karmada workloads istio; do
             docker build --build-arg "CONTROLLER=$controller" --tag "$controller" .
             docker run --rm "$controller" --version
           done
+          docker run --rm --read-only --entrypoint helm istio version
