@@ -6,7 +6,7 @@
 # Called by the name tidb-discovery, tidb-cluster's binary is the discovery service.
 # The backup image also runs PingCAP's tools, so it has the libraries and time zones that those load.
 # The istio image also holds helm, which renders Istio's charts. It holds no file of Istio's.
-# karmada is built for size, and without the features that only other controllers ask of their dependencies.
+# karmada and istio are built for size, and without the features that only other controllers ask of their dependencies.
 
 FROM rust:1.95-bookworm AS build
 ARG CONTROLLER
@@ -14,7 +14,7 @@ WORKDIR /src
 COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry --mount=type=cache,target=/src/target,sharing=locked \
     program="windlass-${CONTROLLER:?pass --build-arg CONTROLLER=<a folder in crates/>}" \
-    && if [ "$CONTROLLER" = karmada ]; then profile=small by=--package; else profile=release by=--bin; fi \
+    && case "$CONTROLLER" in karmada | istio) profile=small by=--package ;; *) profile=release by=--bin ;; esac \
     && cargo build --locked --profile "$profile" "$by" "$program" \
     && install -D "target/$profile/$program" "/image/usr/local/bin/$program" \
     && ln -s "$program" /image/usr/local/bin/controller \
