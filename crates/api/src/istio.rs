@@ -72,6 +72,9 @@ pub struct IstioOperatorSpec {
     /// Retired: it installs nothing.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub addon_components: Map<String, Value>,
+    /// Accepted, and without effect.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub resource_suffix: String,
 }
 
 /// The parts of an installation.
@@ -126,6 +129,9 @@ pub struct ComponentSpec {
     /// Changes to the objects that its chart renders.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub k8s: Option<KubernetesSettings>,
+    /// Accepted, and without effect.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spec: Option<Value>,
 }
 
 /// Changes to a component's objects. Each is a patch of the Kubernetes field that it is named for.

@@ -92,8 +92,9 @@ fn read(path: &Path) -> anyhow::Result<Vec<Value>> {
         Some(Value::Array(items)) => items.clone(),
         _ => vec![document],
     });
-    let resources: Vec<_> = objects.filter(|object| object["kind"] == "IstioOperator").collect();
-    ensure!(!resources.is_empty(), "it has no object of the kind IstioOperator");
+    let (resources, others): (Vec<_>, Vec<_>) = objects.partition(|object| object["kind"] == "IstioOperator");
+    let kinds = BTreeSet::from_iter(others.iter().filter_map(|object| object["kind"].as_str()));
+    ensure!(!resources.is_empty(), "it has no object of the kind IstioOperator, among the kinds {kinds:?}");
     for key in resources.iter().filter_map(Value::as_object).flat_map(|resource| resource.keys()) {
         ensure!(["apiVersion", "kind", "metadata", "spec", "status"].contains(&&**key), "{key}: unknown key");
     }

@@ -60,7 +60,7 @@ impl Controller for Installations {
     }
 
     fn planned(&self, observed: &Observed, plan: &Plan) {
-        self.metrics.count_owned(observed);
+        self.metrics.set_owned(self.observer.owned());
         let targets = plan.writes().filter_map(|write| Id::of(write.target()));
         let absent = targets.filter(|id| !observed.children.contains_key(id)).collect();
         *self.pass.lock() = Pass { absent, is_deletion: observed.resource.is_deleted() };
@@ -96,5 +96,6 @@ impl Controller for Installations {
 
     fn forget(&self, subject: &Key) {
         self.observer.forget(subject);
+        self.metrics.set_owned(self.observer.owned());
     }
 }

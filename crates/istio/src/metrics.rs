@@ -1,13 +1,11 @@
 //! Upstream's metrics, under its names.
 
-use std::collections::BTreeMap;
-
 use windlass_runtime::{
     Change, Runtime,
     prometheus_client::metrics::{counter::Counter, family::Family, gauge::Gauge},
 };
 
-use crate::{Problem, Stage, class::Class, observe::Observed, render::Rendering, view::Resource};
+use crate::{Problem, Stage, class::Class, render::Rendering, view::Resource};
 
 type Labels = Vec<(&'static str, String)>;
 type Counters = Family<Labels, Counter>;
@@ -104,16 +102,10 @@ impl Metrics {
         count(&self.render_errors, &[("component", &component.to_string()), ("render_error", error)]);
     }
 
-    pub fn count_owned(&self, observed: &Observed) {
-        let mut counts: BTreeMap<_, _> = Class::all().map(|class| (class, 0)).collect();
-        let applied = observed.children.iter().filter(|(_, child)| child.fields.is_some());
-        for (id, _) in applied.filter(|(_, child)| observed.is_own(child) || observed.holder(child).is_some())
-        {
-            *counts.entry(id.class).or_default() += 1;
+    pub fn set_owned(&self, counts: impl Iterator<Item = (Class, usize)>) {
+        for (class, count) in counts {
+            self.owned.get_or_create(&of_kind(class)).set(count as i64);
         }
-        counts
-            .into_iter()
-            .for_each(|(class, count)| _ = self.owned.get_or_create(&of_kind(class)).set(count));
     }
 }
 

@@ -3,7 +3,10 @@
 mod observer;
 mod rehearsal;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 pub use observer::Observer;
 use semver::Version;
@@ -29,6 +32,8 @@ pub struct Observed {
     /// Those of them that this controller serves, and that have yet to say what they share.
     pub silent_peers: Vec<Key>,
     pub desired: Desired,
+    /// The Deployments whose replicas an autoscaler has taken over.
+    pub autoscaled: BTreeSet<Id>,
     pub lacks_namespace: bool,
     /// What the server's dry run had against a change.
     pub objections: BTreeMap<Id, Objection>,
@@ -70,8 +75,7 @@ impl Duty {
         // Once it is installed, it must stay served and be possible to delete.
         let has_consent =
             resource.annotation(keys::VERSION).is_some() || resource.status.get("version").is_some();
-        if resource.annotation(keys::IGNORE) == Some("true") || !["", resource.revision()].contains(&revision)
-        {
+        if resource.is_ignored() || !["", resource.revision()].contains(&revision) {
             Self::Ignore
         } else if resource.spec["profile"] == "ambient" && !has_consent {
             Self::AmbientWithoutConsent

@@ -1,7 +1,7 @@
 //! Gathers what a pass needs, and keeps each resource's rendering between passes.
 
 use std::{
-    collections::{BTreeMap, HashMap, VecDeque},
+    collections::{BTreeMap, BTreeSet, HashMap, VecDeque},
     sync::Arc,
     time::Duration,
 };
@@ -20,10 +20,10 @@ use crate::{
     class::{Class, Id},
     keys,
     metrics::Metrics,
-    plan::{self, claim, removal},
+    plan::{self, claim, leftovers},
     render::{Order, Renderer, Rendering},
     tree,
-    view::{Child, Peer, Proxy, Resource},
+    view::{Autoscaler, Child, Peer, Proxy, Resource},
 };
 
 /// An object that is applied this often within this time is being fought over.
@@ -32,8 +32,8 @@ const APPLY_WINDOW: SignedDuration = SignedDuration::from_mins(5);
 const REHEARSALS_AT_ONCE: usize = 4;
 /// How long a pass waits for the first list of pods.
 const LIST_PATIENCE: Duration = Duration::from_secs(2);
-/// The injector and the gateway charts put it on every pod that has a proxy.
-const PROXY_LABEL: &str = "service.istio.io/canonical-name";
+/// The injector and the gateway charts put the first on every pod that has a proxy.
+const PROXY_LABELS: [&str; 2] = ["service.istio.io/canonical-name", "app=ztunnel"];
 
 type Outcome = Result<Arc<Rendering>, Problem>;
 
@@ -59,7 +59,7 @@ struct Memory {
     rehearsed: HashMap<Id, Digest>,
     refusals: BTreeMap<Id, String>,
     applies: HashMap<Id, VecDeque<Timestamp>>,
-    proxies: Option<Cache<Proxy>>,
+    proxies: Option<[Cache<Proxy>; 2]>,
 }
 
 impl Observer {
@@ -111,6 +111,16 @@ impl Observer {
         self.memories.lock().remove(subject);
     }
 
+    /// How many objects of each class belong to some resource.
+    pub fn owned(&self) -> impl Iterator<Item = (Class, usize)> {
+        let is_owned = |child: &Child| {
+            child.fields.is_some() && child.owner().is_some_and(|it| self.peers.get(it).is_some())
+        };
+        self.children
+            .iter()
+            .map(move |(class, cache)| (*class, cache.all().iter().filter(|it| is_owned(it)).count()))
+    }
+
     /// `outcome` is whether it was an apply, or why it failed.
     pub fn note_write(&self, subject: &Key, id: Id, outcome: Result<bool, String>) {
         self.remember(subject, |memory| match outcome {
@@ -133,9 +143,11 @@ impl Observer {
             observed.desired = self.desired(&observed).await?;
         }
         if let Desired::Rendered(rendering) = &observed.desired {
-            self.try_changes(rendering.clone(), &mut observed).await?;
+            let rendering = rendering.clone();
+            observed.autoscaled = self.autoscaled(&rendering, &observed).await?;
+            self.try_changes(rendering, &mut observed).await?;
         }
-        match removal::needs_proxies(&observed) {
+        match leftovers::needs_proxies(&observed) {
             true => observed.proxies = self.proxies(&subject).await,
             false => self.remember(&subject, |memory| memory.proxies = None),
         }
@@ -163,6 +175,7 @@ impl Observer {
             children: children.collect(),
             silent_peers: silent.map(|peer| peer.key().clone()).collect(),
             desired: Desired::Nothing,
+            autoscaled: BTreeSet::new(),
             lacks_namespace: false,
             objections: BTreeMap::new(),
             proxies: Ok(Vec::new()),
@@ -197,6 +210,27 @@ impl Observer {
         })
     }
 
+    /// An autoscaler's mark on a Deployment outlives it, so it must also be found. It may be the user's own.
+    async fn autoscaled(&self, rendering: &Rendering, observed: &Observed) -> Result<BTreeSet<Id>, ApiError> {
+        let marked = rendering
+            .manifests()
+            .map(|it| &it.id)
+            .filter(|id| observed.children.get(id).is_some_and(|it| it.was_autoscaled));
+        let mut found = BTreeSet::new();
+        for id in marked {
+            let in_namespace = self
+                .reader
+                .watch::<Autoscaler>()
+                .in_namespace(id.key.namespace.as_deref().unwrap_or_default());
+            if observed.children.contains_key(&Id { class: Class::Autoscaler, key: id.key.clone() })
+                || in_namespace.list().await?.iter().any(|it| it.spec.scale_target_ref.name == *id.key.name)
+            {
+                found.insert(id.clone());
+            }
+        }
+        Ok(found)
+    }
+
     async fn try_changes(&self, rendering: Arc<Rendering>, observed: &mut Observed) -> Result<(), ApiError> {
         let subject = observed.resource.key().clone();
         let claims = claim::all(observed, &rendering);
@@ -227,17 +261,22 @@ impl Observer {
     }
 
     async fn proxies(&self, subject: &Key) -> Result<Vec<Live<Proxy>>, String> {
-        let open = || {
-            let pods = self.reader.watch::<Proxy>().in_all_namespaces().labels(&having(PROXY_LABEL));
+        let open = |labels| {
+            let pods = self.reader.watch::<Proxy>().in_all_namespaces().labels(&having(labels));
             let pods = pods.field("status.phase", "Running").optional().start();
             let (queue, subject) = (self.queue.clone(), subject.clone());
             pods.on_change(move |_| queue.add(&subject));
             pods
         };
-        let pods = self.remember(subject, |memory| memory.proxies.get_or_insert_with(open).clone());
-        match tokio::time::timeout(LIST_PATIENCE, pods.synced()).await {
-            Ok(()) if pods.is_complete() => Ok(pods.all()),
-            Ok(()) => Err("pods cannot be listed".into()),
+        let caches = self
+            .remember(subject, |memory| memory.proxies.get_or_insert_with(|| PROXY_LABELS.map(open)).clone());
+        match tokio::time::timeout(LIST_PATIENCE, futures::future::join_all(caches.iter().map(Cache::synced)))
+            .await
+        {
+            Ok(_) if caches.iter().all(Cache::is_complete) => {
+                Ok(caches.iter().flat_map(Cache::all).collect())
+            }
+            Ok(_) => Err("pods cannot be listed".into()),
             Err(_) => Err("pods are still being listed".into()),
         }
     }
@@ -254,8 +293,8 @@ impl Memory {
     }
 }
 
-fn having(label: &str) -> Selector {
-    label.parse().expect("a label's key is a selector")
+fn having(labels: &str) -> Selector {
+    labels.parse().expect("the selector is fixed")
 }
 
 /// `istioctl tag` leaves the component's label off its webhooks, so all of those are read.

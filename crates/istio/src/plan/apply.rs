@@ -16,12 +16,12 @@ use crate::{
 /// istiod sets it on a validator once it can serve.
 const FAIL: &str = "Fail";
 
-pub fn has_drifted(manifest: &Manifest, live: &Child) -> bool {
+pub fn has_drifted(observed: &Observed, manifest: &Manifest, live: &Child) -> bool {
     let Some(owned) = &live.fields else { return true };
-    if !manifest.id.class.is_webhook() && !live.is_autoscaled {
+    if !manifest.id.class.is_webhook() && !observed.autoscaled.contains(&manifest.id) {
         return !fields::cover(owned, &manifest.json);
     }
-    let mut ours = without_replicas(manifest, Some(live));
+    let mut ours = without_replicas(observed, manifest);
     for hook in tree::items_mut(ours.get_mut("webhooks")) {
         hook.get_mut("clientConfig").and_then(|address| tree::remove(address, "caBundle"));
         if is_enforcing(manifest, twin(Some(live), hook)) {
@@ -47,7 +47,7 @@ pub fn write(observed: &Observed, manifest: &Manifest) -> Write {
 /// istiod's fields are repeated and not left out: upstream's manager may have them, and would then drop them.
 pub fn body(observed: &Observed, manifest: &Manifest) -> Value {
     let live = observed.children.get(&manifest.id).map(|live| &live.view);
-    let mut object = without_replicas(manifest, live);
+    let mut object = without_replicas(observed, manifest);
     for hook in tree::items_mut(object.get_mut("webhooks")) {
         let twin = twin(live, hook);
         if is_enforcing(manifest, twin) {
@@ -75,9 +75,9 @@ pub fn body(observed: &Observed, manifest: &Manifest) -> Value {
     object
 }
 
-fn without_replicas(manifest: &Manifest, live: Option<&Child>) -> Value {
+fn without_replicas(observed: &Observed, manifest: &Manifest) -> Value {
     let mut object = manifest.object();
-    if live.is_some_and(|live| live.is_autoscaled) {
+    if observed.autoscaled.contains(&manifest.id) {
         tree::remove(&mut object["spec"], "replicas");
     }
     object

@@ -83,7 +83,7 @@ fn claim<'a>(
         _ if holder.is_some() || is_newer_crd || live.is_deleted => Need::Nothing,
         None if age.is_some_and(|age| age.is_eq()) => Need::Adoption,
         digest if digest != Some(manifest.digest) => Need::Update,
-        _ if apply::has_drifted(manifest, live) => Need::Repair,
+        _ if apply::has_drifted(observed, manifest, live) => Need::Repair,
         _ => Need::Nothing,
     };
     Claim { manifest, live: Some(live), need, holder }

@@ -4,8 +4,9 @@
 pub mod apply;
 pub mod claim;
 mod health;
+pub mod leftovers;
 mod overlap;
-pub mod removal;
+mod removal;
 mod report;
 mod rollout;
 mod tag;
@@ -16,6 +17,7 @@ use windlass_runtime::{Patch, Plan, SignedDuration, Timestamp, Wait, Write};
 
 use self::{
     claim::{Claims, Need},
+    leftovers::Leftovers,
     report::{Report, State},
     rollout::Rollout,
 };
@@ -76,7 +78,10 @@ fn install(observed: &Observed, rendering: &Rendering, settings: &Settings, now:
         work.write(namespace(rendering));
     }
     Rollout { observed, settings, now }.plan(rendering, &claims, &mut report, &mut work);
-    removal::prune(observed, rendering, &claims, now, &mut report, &mut work);
+    removal::prune(observed, Leftovers::of_spec(observed, rendering, &claims), &mut report, &mut work);
+    if observed.proxies.is_err() {
+        work.recheck_at(now + RETRY);
+    }
     report.into_plan(work)
 }
 

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use windlass_runtime::{Plan, Timestamp, Wait};
+use windlass_runtime::{Key, Plan, Timestamp, Wait};
 
 use super::{
     apply,
@@ -11,7 +11,7 @@ use super::{
     health,
     report::{Report, State},
 };
-use crate::{Settings, component::Component, observe::Observed, render::Rendering};
+use crate::{Settings, component::Component, keys, observe::Observed, render::Rendering};
 
 pub struct Rollout<'a> {
     pub observed: &'a Observed,
@@ -27,7 +27,11 @@ impl Rollout<'_> {
             let awaited = component.needs(&rendering.version).iter().find(|it| unfinished.contains(*it));
             let is_begun =
                 claims.iter().any(|claim| claim.live.is_some_and(|live| self.observed.is_own(live)));
+            let mut workloads = claims.iter().filter(|claim| claim.manifest.id.class.is_workload());
+            let is_serving = workloads.all(|claim| claim.need == Need::Nothing && fault(claim).is_none());
             let may_go = |claim: &&Claim| match claim.need {
+                // Its webhook refuses pods while the istiod that it leads to is not ready.
+                _ if moves_tag(claim, rendering) && !is_serving => false,
                 Need::Update => awaited.is_none(),
                 Need::Creation => awaited.is_none() || is_begun,
                 Need::Nothing | Need::Adoption | Need::Repair => true,
@@ -39,10 +43,25 @@ impl Rollout<'_> {
                 let wait = Wait::new("WaitingForComponent", format!("{component} waits for {awaited}"));
                 report.note(Some(component), State::Reconciling, wait);
             }
+            self.check_holder(component, claims, report);
             let is_applying = self.apply(component, due, report, work);
             let is_unready = self.check_health(component, claims, report, work);
             if is_applying || is_unready || !waiting.is_empty() {
                 unfinished.insert(component);
+            }
+        }
+    }
+
+    /// Nobody would repair or upgrade what an ignored resource holds, such as the copy that istioctl once stored.
+    fn check_holder(&self, component: Component, claims: &[Claim], report: &mut Report) {
+        let is_ignored =
+            |key: &Key| self.observed.peers.iter().any(|peer| peer.key() == key && peer.is_ignored);
+        for claim in claims.iter().filter(|claim| claim.manifest.id.class.is_workload()) {
+            if let Some(holder) = claim.holder.filter(|holder| is_ignored(holder)) {
+                let (id, cause) = (&claim.manifest.id, keys::IGNORE);
+                let message =
+                    format!("{id} is held by the IstioOperator {holder}, which has the annotation {cause}");
+                report.note(Some(component), State::ActionRequired, Wait::new("HeldByIgnored", message));
             }
         }
     }
@@ -60,7 +79,12 @@ impl Rollout<'_> {
             else {
                 return true;
             };
-            report.warn(format!("something keeps changing {}, so it is repaired less often", manifest.id));
+            let message = format!("something keeps changing {}, so it is repaired less often", manifest.id);
+            report.note(
+                Some(component),
+                State::Reconciling,
+                Wait::new("Contested", message).on(&manifest.id.to_ref()),
+            );
             work.recheck_at(*until);
             false
         });
@@ -91,12 +115,6 @@ impl Rollout<'_> {
         report: &mut Report,
         work: &mut Plan,
     ) -> bool {
-        let fault = |Claim { manifest, live, need, .. }: &Claim| match live {
-            _ if *need != Need::Nothing => None,
-            Some(live) => health::unready(manifest.id.class, live),
-            // Its holder may be of a version that has no such object.
-            None => manifest.id.class.is_workload().then(|| "is missing".into()),
-        };
         let Some((id, cause)) = claims.iter().find_map(|claim| Some((&claim.manifest.id, fault(claim)?)))
         else {
             return false;
@@ -111,5 +129,19 @@ impl Rollout<'_> {
         };
         report.note(Some(component), state, Wait::new("NotReady", message).on(&id.to_ref()));
         true
+    }
+}
+
+fn moves_tag(claim: &Claim, rendering: &Rendering) -> bool {
+    claim.manifest.tag.is_some() && claim.live.is_some_and(|live| live.revision() != rendering.revision)
+}
+
+/// Of an object that is as it should be.
+fn fault(Claim { manifest, live, need, .. }: &Claim) -> Option<String> {
+    match live {
+        _ if *need != Need::Nothing => None,
+        Some(live) => health::unready(manifest.id.class, live),
+        // Its holder may be of a version that has no such object.
+        None => manifest.id.class.is_workload().then(|| "is missing".into()),
     }
 }

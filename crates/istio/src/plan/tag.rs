@@ -1,17 +1,17 @@
 //! Who keeps the revision tag `default`. The first control plane gets it, and it moves only when someone says so:
-//! with `values.revisionTags`, or with `istioctl tag set`.
+//! with `values.revisionTags`, with `istioctl tag set`, or by editing the revision of the resource that keeps it.
 
 use crate::{
     class::Class,
     keys::{self, DEFAULT},
-    observe::Observed,
+    observe::{Live, Observed},
     render::Rendering,
     view::Child,
 };
 
 pub struct Decision {
     pub keeps: bool,
-    /// Whoever's it is.
+    /// Whoever's it is, and also while it is about to be made.
     pub exists: bool,
     pub warning: Option<String>,
 }
@@ -20,31 +20,46 @@ pub fn decide(observed: &Observed, rendering: &Rendering) -> Decision {
     let live = observed.injectors().find(|(_, injector)| injector.label(keys::TAG) == DEFAULT);
     let is_asked_for =
         rendering.manifests().any(|it| it.id.class == Class::Injector && it.tag.as_deref() == Some(DEFAULT));
+    let is_claimed = observed.peers.iter().any(|peer| peer.keeps_default_tag && !peer.is_deleted);
     let (may_keep, is_plain) = (rendering.default_tag.is_some(), rendering.revision == DEFAULT);
     let keeps = match live {
         _ if !may_keep || is_asked_for => may_keep,
-        Some((id, tag)) if is_served_elsewhere(observed, tag) || observed.heir(id).is_some() => false,
-        Some((_, tag)) if observed.holder(tag).is_some() => false,
-        Some((_, tag)) if observed.is_own(tag) => true,
-        // One that a user made with istioctl stays theirs, unless its control plane is gone.
-        Some((_, tag)) if tag.revision() == rendering.revision => tag.owner().is_some(),
-        Some(_) => is_plain,
+        Some((id, tag)) if observed.holder(tag).is_some() || observed.heir(id).is_some() => false,
+        // One that a user made with istioctl has no owner, and stays theirs.
+        Some((_, tag)) if tag.revision() == rendering.revision => {
+            tag.owner().is_some() && !is_served_elsewhere(observed, tag)
+        }
+        Some((_, tag)) => match injector_of(observed, tag.revision()) {
+            Some(injector) => {
+                observed.is_own(injector) && observed.is_own(tag) && tag.has_our_label(keys::REVISION)
+            }
+            None => observed.is_own(tag) || is_plain,
+        },
         None if observed.resource.stored_status().default_tag => true,
-        None if observed.peers.iter().any(|peer| peer.keeps_default_tag && !peer.is_deleted) => false,
-        None => is_plain || observed.injectors().next().is_none(),
+        None => !is_claimed && (is_plain || observed.injectors().next().is_none()),
     };
-    let elsewhere = live.filter(|(_, tag)| may_keep && is_plain && !keeps && tag.revision() != DEFAULT);
-    let warning = elsewhere.map(|(_, tag)| {
-        let revision = tag.revision();
-        format!("the tag default stays on the revision {revision}, so this control plane injects nothing; to move it, set values.revisionTags")
+    let elsewhere =
+        live.map(|(_, tag)| tag).filter(|tag| may_keep && !keeps && tag.revision() != rendering.revision);
+    let warning = elsewhere.filter(|tag| is_plain || observed.is_own(tag)).map(|tag| {
+        format!(
+            "the tag default stays on the revision {}; to move it here, list it in values.revisionTags",
+            tag.revision()
+        )
     });
-    Decision { keeps, exists: live.is_some() || is_asked_for, warning }
+    Decision { keeps, exists: live.is_some() || is_asked_for || is_claimed, warning }
+}
+
+/// A revision's own, and not a tag's.
+pub fn injector_of<'a>(observed: &'a Observed, revision: &str) -> Option<&'a Live<Child>> {
+    let of_revision = observed
+        .injectors()
+        .map(|(_, it)| it)
+        .filter(|it| it.label(keys::TAG).is_empty() && it.revision() == revision);
+    of_revision.max_by_key(|injector| observed.is_own(injector))
 }
 
 /// Whether an object of a tag leads to a control plane that is not this resource's, whatever its other labels say.
 pub fn is_served_elsewhere(observed: &Observed, object: &Child) -> bool {
-    let mut of_revisions = observed.injectors().map(|(_, it)| it).filter(|it| it.label(keys::TAG).is_empty());
-    let is_theirs = |injector: &Child| injector.owner().is_none() || observed.holder(injector).is_some();
     !object.label(keys::TAG).is_empty()
-        && of_revisions.any(|it| it.revision() == object.revision() && is_theirs(it))
+        && injector_of(observed, object.revision()).is_some_and(|it| !observed.is_own(it))
 }

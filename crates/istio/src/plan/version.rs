@@ -10,37 +10,44 @@ pub fn choose(
     observed: &Observed,
     default: impl FnOnce() -> Result<Version, Problem>,
 ) -> Result<Version, Problem> {
-    let resource = &observed.resource;
-    if let Some(text) = resource.annotation(keys::VERSION) {
+    let (resource, key) = (&observed.resource, keys::VERSION);
+    if let Some(text) = resource.annotation(key) {
         return parse_version(text)
-            .map_err(|cause| Stage::Validation.problem(format!("annotation {}: {cause}", keys::VERSION)));
+            .map_err(|cause| Stage::Validation.problem(format!("annotation {key}: {cause}")));
     }
-    // CRDs outlive an installation and are never downgraded, and what is handed over has its last holder's version.
-    let stored = resource.stored_status();
-    let telling = || {
-        observed.own().filter(|(id, child)| id.class != Class::Crd && child.label(keys::NOT_PRUNED) != "true")
+    // Ahead of the labels, since an object that was handed over has its last holder's version.
+    if let Ok(recorded) = parse_version(&resource.stored_status().version) {
+        return Ok(recorded);
+    }
+    let revision = Some(resource.revision()).filter(|it| !it.is_empty()).unwrap_or(keys::DEFAULT);
+    // CRDs outlive an installation. Upstream leaves behind what other revisions and versions made.
+    let telling = observed
+        .own()
+        .filter(|(id, child)| id.class != Class::Crd && child.label(keys::NOT_PRUNED) != "true");
+    let best = telling.max_by_key(|(id, child)| {
+        (
+            child.revision() == revision,
+            id.class.is_workload(),
+            child.is_part_of(Component::Pilot),
+            child.installed_version(),
+        )
+    });
+    let Some((id, child)) = best else {
+        return of_control_plane(observed, revision).map_or_else(default, Ok);
     };
-    let recorded = parse_version(&stored.version).ok();
-    // What an earlier version left behind is older than the rest.
-    let labelled = || telling().filter_map(|(_, child)| child.installed_version()).max();
-    if let Some(version) = recorded.or_else(labelled) {
-        return Ok(version);
-    }
-    if let Some((id, child)) = telling().next() {
-        let (label, key) = (child.label(keys::INSTALLED_VERSION), keys::VERSION);
-        let message = format!(
-            "{id} is labelled with the version {label:?}, so say which it is with the annotation {key}"
-        );
-        return Err(Stage::Version.problem(message));
-    }
-    of_control_plane(observed).map_or_else(default, Ok)
+    child.installed_version().ok_or_else(|| {
+        let label = child.label(keys::INSTALLED_VERSION);
+        Stage::Version.problem(format!(
+            "{id} has the version label {label:?}, so say which it is with the annotation {key}"
+        ))
+    })
 }
 
 /// A resource with only gateways starts at the version of their istiod. So does one that adopts istioctl's work.
-fn of_control_plane(observed: &Observed) -> Option<Version> {
-    let revision = Some(observed.resource.revision()).filter(|it| !it.is_empty()).unwrap_or(keys::DEFAULT);
+fn of_control_plane(observed: &Observed, revision: &str) -> Option<Version> {
     let deployments =
         observed.children.iter().filter(|(id, _)| id.class == Class::Deployment).map(|(_, child)| child);
-    let pilots = deployments.filter(|child| child.label(keys::COMPONENT) == Component::Pilot.to_string());
-    pilots.filter(|child| child.revision() == revision).filter_map(|child| child.installed_version()).max()
+    let istiods =
+        deployments.filter(|child| child.is_part_of(Component::Pilot) && child.revision() == revision);
+    istiods.filter_map(|istiod| istiod.installed_version()).max()
 }

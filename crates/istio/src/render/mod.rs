@@ -11,7 +11,7 @@ pub use manifest::Manifest;
 use manifest::Stamp;
 use semver::Version;
 use serde_json::Value;
-use windlass_runtime::Key;
+use windlass_runtime::{Key, is_dns_subdomain};
 
 use crate::{
     Problem, RenderSettings, Stage,
@@ -99,9 +99,9 @@ impl Renderer {
     }
 
     pub async fn render(&self, order: &Order) -> Result<Rendering, Problem> {
-        if order.owner.name.len() > 63 {
-            return Err(Stage::Validation
-                .problem("metadata.name: it becomes a label, and so has at most 63 characters"));
+        if order.owner.name.len() > 63 || !is_dns_subdomain(&order.owner.name) {
+            let message = "metadata.name: expected at most 63 lower-case letters, digits, hyphens and dots";
+            return Err(Stage::Validation.problem(message));
         }
         let given = spec::read(&order.spec)?;
         let release = self.library.release(&order.version, &given.install_package_path).await?;
@@ -125,7 +125,7 @@ impl Job<'_> {
             version: self.order.version.clone(),
             revision: self.revision.clone(),
             namespace,
-            network: parts.first().map_or("", |part| tree::text(&part.values["global"]["network"])).into(),
+            network: parts.first().map_or("", |part| tree::text(&part.shared["global"]["network"])).into(),
             units: Vec::new(),
             default_tag: None,
             dormant_injector: None,
@@ -140,7 +140,7 @@ impl Job<'_> {
                     rendering.dormant_injector = Some(self.finish(part, tag::dormant(injector))?);
                 }
                 if part.component == Component::Pilot
-                    && part.values["global"]["operatorManageWebhooks"] != true
+                    && part.shared["global"]["operatorManageWebhooks"] != true
                 {
                     rendering.default_tag = Some(self.default_tag(part, injector).await?);
                 }
@@ -157,9 +157,9 @@ impl Job<'_> {
     }
 
     async fn objects(&self, part: &Part, warnings: &mut Vec<String>) -> Result<Vec<Value>, Problem> {
-        let mut objects = self.template(part, part.component.chart(), &part.values).await?;
+        let mut objects = self.template(part, part.component.chart(), &part.values()).await?;
         // helm pays no heed to this value. Early charts also have the CRD that our own chart installs.
-        let wants_crds = part.values["base"]["enableIstioConfigCRDs"] != false;
+        let wants_crds = part.shared["base"]["enableIstioConfigCRDs"] != false;
         objects.retain(|object| {
             object["kind"] != Class::Crd.name()
                 || (wants_crds && object["spec"]["group"] != "install.istio.io")

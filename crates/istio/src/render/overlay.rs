@@ -70,6 +70,9 @@ fn find<'a>(
 pub fn edit(object: &mut Value, path: &Path, value: Option<&Value>) -> Result<Outcome, String> {
     let Some((last, parents)) = path.0.split_last() else { return Ok(Outcome::Unchanged) };
     let Some(value) = value.filter(|value| !value.is_null()) else { return delete(object, parents, last) };
+    if let Some([_, Step::Key(key), _]) = path.0.array_windows().find(|[holder, _, _]| holds_text(holder)) {
+        return Err(format!(r"{key} takes only text; write each dot in a key as \."));
+    }
     let node = path.0.iter().try_fold(object, enter_or_make)?;
     let is_text = node.is_string() || takes_only_text(path);
     *node = value.as_str().filter(|_| !is_text).and_then(as_block).unwrap_or_else(|| value.clone());
@@ -156,9 +159,13 @@ fn misfit(node: &Value, step: &Step) -> String {
     }
 }
 
+fn holds_text(step: &Step) -> bool {
+    matches!(step, Step::Key(key) if HOLDERS_OF_TEXT.contains(&&**key))
+}
+
 fn takes_only_text(Path(steps): &Path) -> bool {
     match &steps[..] {
-        [.., Step::Key(parent), _] => HOLDERS_OF_TEXT.contains(&&**parent),
+        [.., parent, _] if holds_text(parent) => true,
         [.., Step::Key(list), _, Step::Key(key)] => list == "env" && key == "value",
         _ => false,
     }

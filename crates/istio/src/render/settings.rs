@@ -19,6 +19,12 @@ pub fn apply(part: &Part, objects: &mut Vec<Value>, warnings: &mut Vec<String>) 
             warnings.push(format!("{}.k8s.{key} has no effect: {cause}", part.field));
         }
     }
+    // Later charts judge by their own values whether there are replicas enough for a budget.
+    let fewest = part.k8s.hpa_spec.as_ref().and_then(|spec| spec["minReplicas"].as_u64());
+    let fixed = part.k8s.replica_count.filter(|_| *part.own_value("autoscaleEnabled") != true);
+    if fewest.or(fixed.map(Into::into)) > Some(1) {
+        add_missing_budget(part, objects);
+    }
     Ok(())
 }
 
@@ -41,7 +47,7 @@ fn apply_one(part: &Part, objects: &mut Vec<Value>, key: &str, value: &Value) ->
         "serviceAnnotations" => merge_into(Class::Service, &["metadata", "annotations"], value),
         "service" => find(objects, Class::Service, &part.name).map(|service| set_service(service, value)),
         "strategy" => find(objects, class, &part.name).map(|workload| set_strategy(workload, class, value)),
-        "podDisruptionBudget" => set_budget(part, objects, class, value),
+        "podDisruptionBudget" => set_budget(part, objects, value),
         "env" | "resources" | "readinessProbe" | "imagePullPolicy" => {
             let containers = tree::entry(find(objects, class, &part.name)?, POD).get_mut("containers");
             let main = tree::items_mut(containers).iter_mut().find(|it| it["name"] == container);
@@ -67,7 +73,7 @@ fn find<'a>(objects: &'a mut [Value], class: Class, name: &str) -> Result<&'a mu
 /// The API server refuses a variable that has both a value and a source.
 fn set_variable(variable: &mut Value, given: &Value) {
     for (key, other) in [("value", "valueFrom"), ("valueFrom", "value")] {
-        if given.get(key).is_some_and(|it| it != "") {
+        if given.get(key).is_some() {
             tree::remove(variable, other);
         }
     }
@@ -101,11 +107,13 @@ fn set_service(service: &mut Value, given: &Value) {
     tree::set(spec, &["ports"], ports);
 }
 
-fn set_budget(part: &Part, objects: &mut Vec<Value>, workload: Class, given: &Value) -> Result<(), String> {
-    // Later charts render none for a single replica, and an upgrade must not take away a budget that was asked for.
-    let is_wanted = part.values["global"]["defaultPodDisruptionBudget"]["enabled"] != false;
-    if is_wanted && workload == Class::Deployment && find(objects, Class::Budget, &part.name).is_err() {
-        let workload = find(objects, workload, &part.name)?;
+/// The one that charts up to 1.23 always rendered, and that an upgrade must not take away.
+fn add_missing_budget(part: &Part, objects: &mut Vec<Value>) {
+    let is_wanted = part.shared["global"]["defaultPodDisruptionBudget"]["enabled"] != false;
+    if is_wanted
+        && find(objects, Class::Budget, &part.name).is_err()
+        && let Ok(workload) = find(objects, Class::Deployment, &part.name)
+    {
         let budget = json!({
             "apiVersion": Class::Budget.kind().api_version(),
             "kind": Class::Budget.name(),
@@ -114,6 +122,10 @@ fn set_budget(part: &Part, objects: &mut Vec<Value>, workload: Class, given: &Va
         });
         objects.push(budget);
     }
+}
+
+fn set_budget(part: &Part, objects: &mut Vec<Value>, given: &Value) -> Result<(), String> {
+    add_missing_budget(part, objects);
     let spec = tree::entry(find(objects, Class::Budget, &part.name)?, &["spec"]);
     if given.get("selector").is_some() {
         tree::remove(spec, "selector");

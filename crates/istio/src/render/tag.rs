@@ -23,7 +23,7 @@ pub fn dormant(injector: &Value) -> Value {
 }
 
 pub fn webhook_values(pilot: &Part) -> Value {
-    let mut values = pilot.values.clone();
+    let mut values = pilot.values();
     tree::set(&mut values, &["revisionTags"], [keys::DEFAULT]);
     values
 }
@@ -32,7 +32,7 @@ pub fn validator_values(pilot: &Part, injector: &Value) -> Value {
     let injection = Url::parse(tree::text(&injector["webhooks"][0]["clientConfig"]["url"]));
     let validation = injection.and_then(|url| url.join("/validate")).map(String::from).unwrap_or_default();
     json!({
-        "revision": tree::text(&pilot.values["revision"]),
+        "revision": tree::text(&pilot.shared["revision"]),
         "global": {"istioNamespace": pilot.namespace},
         "base": {"validationURL": validation},
     })

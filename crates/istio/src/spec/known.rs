@@ -52,7 +52,10 @@ impl Checker<'_> {
         let (known, version) = (TYPES.get(kind).map_or(&[][..], Vec::as_slice), self.setting.version);
         for (name, value) in fields {
             let (path, default) = (format!("{path}.{name}"), defaults.get(name));
-            let Some(key) = known.iter().find(|key| is_same_name(key.name, name)) else {
+            let Some(key) = known
+                .iter()
+                .find(|key| key.name == name || (is_mesh(&path) && is_snake_case_of(key.name, name)))
+            else {
                 if default.is_none() {
                     self.findings.errors.push(format!("{path}: unknown key{}", suggestion(name, known)));
                 }
@@ -71,12 +74,13 @@ impl Checker<'_> {
         let inner = |open, close| kind.strip_prefix(open).and_then(|rest: &str| rest.strip_suffix(close));
         let expected = match (kind, value) {
             ("any", _) | (_, Value::Null) | ("bool", Value::Bool(_)) | ("number", Value::Number(_)) => return,
-            ("text", Value::String(_) | Value::Number(_) | Value::Bool(_)) => return,
+            ("text", Value::String(_)) => return,
+            ("text", Value::Number(_) | Value::Bool(_)) if !is_mesh(path) => return,
             ("number", Value::String(text)) if text.parse::<f64>().is_ok() => return,
             ("duration", Value::String(text)) if parse_duration(text).is_ok() => return,
             ("bool", _) => "true or false, without quotes".into(),
             ("number", _) => "a number".into(),
-            ("text", _) => "text".into(),
+            ("text", _) => "text, in quotes".into(),
             ("duration", _) => "a duration such as 5s".into(),
             _ => match (inner('(', ')'), inner('[', ']'), inner('{', '}'), value) {
                 (Some(choices), ..) if value.is_u64() || choices.split('|').any(|choice| value == choice) => {
@@ -104,14 +108,17 @@ impl Checker<'_> {
     }
 }
 
-/// Istio also takes protobuf's spelling, such as `trust_domain`.
-fn is_same_name(known: &str, given: &str) -> bool {
-    let letters = |name: &str| name.replace('_', "").to_lowercase();
-    known == given || (known.contains('_') != given.contains('_') && letters(known) == letters(given))
+/// The mesh configuration is read by istiod as protobuf, which is strict about types but takes `trust_domain` too.
+fn is_mesh(path: &str) -> bool {
+    path.contains(".meshConfig.")
+}
+
+fn is_snake_case_of(known: &str, given: &str) -> bool {
+    given.contains('_') && known.eq_ignore_ascii_case(&given.replace('_', ""))
 }
 
 fn suggestion(name: &str, known: &[Key]) -> String {
-    let (name, most_edits) = (name.to_lowercase(), 2);
+    let (name, most_edits) = (name.to_lowercase(), if name.len() > 5 { 2 } else { 1 });
     let close = known.iter().filter(|key| key.name.len().abs_diff(name.len()) <= most_edits);
     let nearest = close.map(|key| (strsim::osa_distance(&name, &key.name.to_lowercase()), key.name)).min();
     let nearest = nearest.filter(|(edits, _)| *edits <= most_edits);

@@ -73,8 +73,8 @@ fn lift_pilot_values(spec: &mut Value) -> u64 {
         let earlier = tree::items(&spec["components"]["pilot"]["k8s"]["env"]).iter().cloned();
         let variable = |(name, value): (&String, &Value)| match value {
             Value::Null => None,
-            // The chart has already printed it, in Go's way.
-            Value::Number(_) => Some(json!({"name": name})),
+            // Go prints these with an exponent, and the chart already has.
+            Value::Number(number) if number.as_f64() >= Some(1e6) => Some(json!({"name": name})),
             value => Some(json!({"name": name, "value": tree::printed(value)})),
         };
         k8s["env"] = earlier.chain(variables.iter().filter_map(variable)).collect();

@@ -1,14 +1,18 @@
 //! From a resource's spec to what each chart is asked for. The rules are those of Istio 1.23's operator for every
 //! version of the charts, since live resources were written for them.
 
+mod advice;
 mod known;
 mod merge;
+mod tidy;
 mod validate;
 mod values;
 
+use std::sync::Arc;
+
 pub(crate) use merge::overlay;
 use semver::Version;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use windlass_api::istio::{ComponentSpec, IstioOperatorSpec, KubernetesSettings};
 
 use crate::{Problem, Stage, component::Component, tree};
@@ -45,14 +49,22 @@ pub struct Part {
     pub namespace: String,
     /// Where it is in the resource, for messages.
     pub field: String,
-    pub values: Value,
     pub k8s: KubernetesSettings,
+    /// The values that every chart gets.
+    pub shared: Arc<Value>,
+    /// What a gateway's entry puts in place of its own values.
+    own: Map<String, Value>,
 }
 
 impl Part {
+    /// All that its chart gets.
+    pub fn values(&self) -> Value {
+        values::for_part(self)
+    }
+
     /// One of the component's own values.
     pub fn own_value(&self, key: &str) -> &Value {
-        &tree::at(&self.values, self.component.values_root())[key]
+        self.own.get(key).unwrap_or(&tree::at(&self.shared, self.component.values_root())[key])
     }
 }
 
@@ -65,44 +77,52 @@ struct Findings {
 
 /// Checks only the shape, which must be right before any field can be used.
 pub fn read(spec: &Value) -> Result<IstioOperatorSpec, Problem> {
+    let mut spec = spec.clone();
+    tidy::tidy(&mut spec);
     decode(spec, &mut Findings::default())
 }
 
 pub fn resolve(spec: &Value, setting: Setting) -> Result<Mesh, Problem> {
-    let mut findings = Findings::default();
-    let given = decode(spec, &mut findings)?;
+    let (mut spec, version) = (spec.clone(), setting.version);
+    let mut findings = Findings { errors: Vec::new(), warnings: tidy::tidy(&mut spec) };
+    let given = decode(spec.clone(), &mut findings)?;
     known::check(&given, &setting, &mut findings);
     validate::check(&given, &mut findings)?;
 
-    let (merged, lifted_values) = merge::over_profile(spec, &setting);
-    let merged = decode(&merged, &mut Findings::default())?;
-    let namespace = values::default_namespace(&merged).to_owned();
-    let shared = values::shared(&merged, setting.version);
-    let enabled = entries(&merged).filter(|(_, entry)| entry.enabled == Some(true));
-    let parts: Vec<_> = enabled
-        .map(|(component, entry)| Part {
-            component,
-            name: workload_name(component, entry, &merged.revision),
-            namespace: values::namespace_of(Some(entry), &merged).into(),
-            field: field(component, entry),
-            values: values::for_part(&shared, component, entry, setting.version),
-            k8s: entry.k8s.clone().unwrap_or_default(),
-        })
-        .collect();
-    validate::check_parts(&parts, setting.version, &mut findings)?;
+    let (merged, lifted_values) = merge::over_profile(&spec, &setting);
+    let merged = decode(merged, &mut Findings::default())?;
+    let shared = Arc::new(values::shared(&merged, version));
+    let part = |(component, entry): (Component, &ComponentSpec)| Part {
+        component,
+        name: workload_name(component, entry, &merged.revision),
+        namespace: values::namespace_of(Some(entry), &merged).into(),
+        field: field(component, entry),
+        k8s: entry.k8s.clone().unwrap_or_default(),
+        shared: shared.clone(),
+        own: values::of_gateway(component, entry, version),
+    };
+    let parts: Vec<_> = entries(&merged).filter(|(_, entry)| entry.enabled == Some(true)).map(part).collect();
+    validate::check_revision(&merged.revision, &shared)?;
+    validate::check_parts(&parts, version)?;
 
-    let Findings { errors, mut warnings } = findings;
+    let Findings { errors, warnings } = findings;
     if !errors.is_empty() && !setting.force {
         return Err(Stage::Validation.problem(errors.join("; ")));
     }
-    warnings.splice(0..0, errors);
+    let advice = [
+        advice::on_spec(&given, &merged, version),
+        advice::on_nulls(&spec["values"], &setting.chart_defaults, "spec.values"),
+        parts.iter().filter_map(advice::on_ports).collect(),
+    ];
+    let (namespace, warnings) =
+        (values::default_namespace(&merged).into(), [errors, warnings, advice.concat()].concat());
     Ok(Mesh { revision: merged.revision, namespace, parts, warnings, lifted_values })
 }
 
-fn decode(spec: &Value, findings: &mut Findings) -> Result<IstioOperatorSpec, Problem> {
-    let mut spec = if spec.is_null() { Value::Object(Default::default()) } else { spec.clone() };
+fn decode(mut spec: Value, findings: &mut Findings) -> Result<IstioOperatorSpec, Problem> {
     tree::drop_nulls(&mut spec);
-    validate::decode(&spec, "spec", findings).map_err(|message| Stage::Validation.problem(message))
+    let decoded: Result<Option<_>, _> = validate::decode(&spec, "spec", findings);
+    decoded.map(Option::unwrap_or_default).map_err(|message| Stage::Validation.problem(message))
 }
 
 fn entries(spec: &IstioOperatorSpec) -> impl Iterator<Item = (Component, &ComponentSpec)> {

@@ -65,9 +65,6 @@ pub fn check(spec: &IstioOperatorSpec, findings: &mut Findings) -> Result<(), Pr
         return refuse(format!("spec.revision: {:?} is not a DNS label, such as 1-30", spec.revision));
     }
     check_image("spec", &spec.hub, spec.tag.as_ref(), findings);
-    if !spec.addon_components.is_empty() {
-        findings.warnings.push("spec.addonComponents installs nothing".into());
-    }
     for (component, entry) in super::entries(spec) {
         let field = super::field(component, entry);
         if component.is_gateway() && !is_dns_subdomain(&entry.name) {
@@ -107,16 +104,8 @@ fn check_image(field: &str, hub: &str, tag: Option<&Value>, findings: &mut Findi
             .errors
             .push(format!("{field}.hub: {hub:?} is not a registry and path, such as docker.io/istio"));
     }
-    match tag {
-        Some(tag) if tag.is_f64() => {
-            findings
-                .warnings
-                .push(format!("{field}.tag is the number {tag}: quote it, or a final 0 is lost"));
-        }
-        Some(tag) if tag != "" && !TAG.is_match(tree::printed(tag).as_bytes()) => {
-            findings.errors.push(format!("{field}.tag: {tag} is not an image tag"));
-        }
-        _ => {}
+    if let Some(tag) = tag.filter(|tag| *tag != "" && !TAG.is_match(tree::printed(tag).as_bytes())) {
+        findings.errors.push(format!("{field}.tag: {tag} is not an image tag"));
     }
 }
 
@@ -226,14 +215,14 @@ fn check_mesh(field: &str, mesh: &Value, findings: &mut Findings) {
 }
 
 /// Checks what will be installed, the profile's share included.
-pub fn check_parts(parts: &[Part], version: &Version, findings: &mut Findings) -> Result<(), Problem> {
+pub fn check_parts(parts: &[Part], version: &Version) -> Result<(), Problem> {
     if parts.len() > MAX_PARTS {
         return refuse(format!(
             "spec.components: over the limit of {MAX_PARTS} enabled components and gateways"
         ));
     }
     let mut workloads = BTreeSet::new();
-    for part @ Part { component, name, namespace, field, .. } in parts {
+    for Part { component, name, namespace, field, .. } in parts {
         if !is_dns_label(namespace) {
             return refuse(format!("{field}: {namespace:?} is not a namespace's name"));
         }
@@ -245,16 +234,16 @@ pub fn check_parts(parts: &[Part], version: &Version, findings: &mut Findings) -
                 "{field}: Istio {version} has no such chart; remove it and use the profile remote"
             ));
         }
-        if component.is_gateway() && *part.own_value("runAsRoot") != true {
-            let target = |port: &Value| port.get("targetPort").unwrap_or(&port["port"]).as_u64();
-            if let Some(port) =
-                tree::items(part.own_value("ports")).iter().filter_map(target).find(|port| *port < 1024)
-            {
-                findings
-                    .warnings
-                    .push(format!("{field}: without runAsRoot it may be unable to listen on port {port}"));
-            }
-        }
     }
     Ok(())
+}
+
+/// The charts would name the objects for one revision, and the labels and the tag another.
+pub fn check_revision(revision: &str, values: &Value) -> Result<(), Problem> {
+    match values.get("revision").map(tree::printed).filter(|given| given != revision) {
+        Some(given) => {
+            refuse(format!("spec.values.revision: {given:?} differs from spec.revision; set only the latter"))
+        }
+        None => Ok(()),
+    }
 }

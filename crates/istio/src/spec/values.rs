@@ -4,6 +4,7 @@ use semver::Version;
 use serde_json::{Map, Value, json};
 use windlass_api::istio::{ComponentSpec, IstioOperatorSpec};
 
+use super::Part;
 use crate::{
     component::{Component, is_operator_era},
     tree::{self, set},
@@ -56,6 +57,10 @@ pub fn shared(spec: &IstioOperatorSpec, version: &Version) -> Value {
         // Later charts read only the new name. Without this, an upgrade would bring back the init container.
         if let Some(old_name) = spec.values.get("istio_cni") {
             tree::merge(&mut values["pilot"]["cni"], old_name);
+            // Earlier charts took a plugin that is not chained for one that Multus calls.
+            if old_name["chained"] == false {
+                set(&mut values, &["pilot", "cni", "provider"], "multus");
+            }
         }
     }
     for given in [&spec.values, &spec.unvalidated_values] {
@@ -64,28 +69,30 @@ pub fn shared(spec: &IstioOperatorSpec, version: &Version) -> Value {
     values
 }
 
-pub fn for_part(shared: &Value, component: Component, entry: &ComponentSpec, version: &Version) -> Value {
-    if component == Component::Ztunnel {
-        return flattened(shared);
+pub fn of_gateway(component: Component, entry: &ComponentSpec, version: &Version) -> Map<String, Value> {
+    let service = entry.k8s.as_ref().and_then(|k8s| k8s.service.as_ref());
+    let ports = service.map_or(&[][..], |service| tree::items(&service["ports"]));
+    let tag =
+        entry.tag.as_ref().map(tree::printed).filter(|tag| !tag.is_empty() && !is_operator_era(version));
+    let own = [
+        ("name", Some(json!(entry.name))),
+        ("labels", (!entry.label.is_empty()).then(|| json!(entry.label))),
+        ("ports", (!ports.is_empty()).then(|| json!(ports))),
+        ("tag", tag.map(Value::from)),
+    ];
+    own.into_iter()
+        .filter(|_| component.is_gateway())
+        .filter_map(|(key, value)| Some((key.into(), value?)))
+        .collect()
+}
+
+pub fn for_part(part: &Part) -> Value {
+    if part.component == Component::Ztunnel {
+        return flattened(&part.shared);
     }
-    let mut values = shared.clone();
-    if component.is_gateway() {
-        let own = tree::entry(&mut values, component.values_root());
-        set(own, &["name"], &entry.name);
-        if !entry.label.is_empty() {
-            set(own, &["labels"], &entry.label);
-        }
-        let ports = entry
-            .k8s
-            .as_ref()
-            .and_then(|k8s| k8s.service.as_ref())
-            .map(|service| tree::items(&service["ports"]));
-        if let Some(ports) = ports.filter(|ports| !ports.is_empty()) {
-            set(own, &["ports"], ports);
-        }
-        if !is_operator_era(version) {
-            set_image(own, &entry.hub, entry.tag.as_ref());
-        }
+    let mut values = Value::clone(&part.shared);
+    for (key, value) in &part.own {
+        set(tree::entry(&mut values, part.component.values_root()), &[key], value);
     }
     values
 }

@@ -62,19 +62,19 @@ fn some_lists_are_merged_by_key_the_rest_are_replaced_and_a_null_removes() {
           - {name: logs, envoyFileAccessLog: {logFormat: {text: short}, path: /dev/stderr}}
           - {name: new, prometheus: {}}
         discoverySelectors: [{matchLabels: {mesh: two}}]";
-    assert_eq!(part(&mesh, Component::Pilot).values["meshConfig"], yaml(expected));
+    assert_eq!(part(&mesh, Component::Pilot).values()["meshConfig"], yaml(expected));
 }
 
 #[test]
 fn pilots_values_win_over_its_k8s_settings() {
     let spec = "
-        components: {pilot: {k8s: {env: [{name: B, value: b}], resources: {requests: {cpu: 1, memory: 1Gi}}}}}
-        values: {pilot: {env: {A: true}, resources: {requests: {cpu: 2m}}, rollingMaxSurge: 10%, nodeSelector: {big: true}}}";
+        components: {pilot: {k8s: {env: [{name: B, value: b}, {name: C, value: c}], resources: {requests: {cpu: 1, memory: 1Gi}}}}}
+        values: {pilot: {env: {A: true, C: 200}, resources: {requests: {cpu: 2m}}, rollingMaxSurge: 10%, nodeSelector: {big: true}}}";
 
     let mesh = resolve(OLD, spec);
 
     let expected = "
-        env: [{name: B, value: b}, {name: A, value: 'true'}]
+        env: [{name: B, value: b}, {name: C, value: c}, {name: A, value: 'true'}, {name: C, value: '200'}]
         resources: {requests: {cpu: 2m, memory: 1Gi}}
         strategy: {rollingUpdate: {maxSurge: 10%}}
         nodeSelector: {big: 'true'}";
@@ -89,7 +89,7 @@ fn on_gke_later_charts_put_the_cni_agent_in_kube_system() {
         })
         .unwrap();
         let cni = part(&mesh, Component::Cni);
-        (cni.namespace.clone(), cni.values["global"]["platform"].clone())
+        (cni.namespace.clone(), cni.values()["global"]["platform"].clone())
     };
 
     assert_eq!(on_gke(NEW), ("kube-system".into(), "gke".into()));

@@ -116,3 +116,10 @@ fn all_overlays_of_an_object_count_and_one_for_no_object_is_an_error() {
         r#"spec.components.pilot.k8s.overlays[0]: the component has no Deployment "pilot", only istiod"#
     );
 }
+
+#[test]
+fn a_key_whose_dots_are_not_escaped_is_refused() {
+    let error = edited("metadata.annotations.example.org/key", Some(json!("x"))).unwrap_err();
+
+    assert_eq!(error, r"example takes only text; write each dot in a key as \.");
+}

@@ -55,6 +55,15 @@ fn each_setting_is_merged_into_its_place() {
             "{type: NodePort, ports: [{name: grpc, port: 15012, protocol: TCP}, {name: https, port: 443, protocol: TCP},
               {name: quic, port: 443, protocol: UDP}]}",
         ),
+        // As upstream's operator stored them.
+        (
+            "securityContext: {runAsUser: '1337', supplementalGroups: ['5']}",
+            "/0/spec/template/spec/securityContext",
+            "{runAsUser: 1337, supplementalGroups: [5]}",
+        ),
+        ("tolerations: [{key: '', tolerationSeconds: 0}]", "/0/spec/template/spec/tolerations", "[{}]"),
+        ("podAnnotations: {port: '80', empty: ''}", "/0/spec/template/metadata/annotations", "{port: '80', empty: ''}"),
+        ("hpaSpec: {minReplicas: 2}", "/3/spec/minAvailable", "1"),
         ("serviceAnnotations: {a: b}", "/1/metadata/annotations", "{a: b}"),
         // The chart rendered no budget, as from Istio 1.24 on.
         ("podDisruptionBudget: {maxUnavailable: 2}", "/3/spec", "{maxUnavailable: 2, selector: {matchLabels: {app: istiod}}}"),

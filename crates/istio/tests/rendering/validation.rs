@@ -12,7 +12,7 @@ fn a_fault_is_named_by_its_key_and_force_makes_it_a_warning() {
         "profil: demo",
         "components: {pilots: {}}",
         "components: {base: {namespace: a}, pilot: {name: b}}",
-        "components: {ingressGateways: [{name: edge, k8s: {replicas: 2}}]}",
+        "components: {ingressGateways: [{name: istio-ingressgateway, k8s: {replicas: 2}}]}",
         "components: {pilot: {k8s: {tolerations: [{key: a, efect: NoSchedule}]}}}",
         "components: {pilot: {k8s: {env: [{name: A, value: 1}]}}}",
         "components: {pilot: {k8s: {hpaSpec: {maxReplica: 3}}}}",
@@ -22,6 +22,8 @@ fn a_fault_is_named_by_its_key_and_force_makes_it_a_warning() {
         "values: {global: {proxy: {includeIPRanges: '10.0.0.0/8,10.1.2.3', excludeInboundPorts: '80,http'}}}",
         "values: {global: {pilotCertProvider: kubernetes}}",
         "values: {meshConfig: {defaultConfig: {holdApplicationUntilProxyStart: true}}}",
+        "values: {pilot: {autoscale_min: 3}}",
+        "meshConfig: {defaultConfig: {proxyMetadata: {ISTIO_META_DNS_CAPTURE: true}}}",
         "meshConfig: {outboundTrafficPolicy: {mode: REGISTRY}}",
         "meshConfig: {extensionProviders: [{name: a, zipkin: {host: b}}]}",
         "meshConfig: {connectTimeout: 5, proxyListenPort: 70000, trustDomain: 'a b'}",
@@ -44,6 +46,7 @@ fn force_does_not_let_through_what_cannot_be_rendered_or_is_no_name() {
         "revision: 1.30.3",
         "namespace: --post-renderer=x",
         "values: [a]",
+        "values: {revision: canary}",
         "components: {pilot: {enabled: 'yes'}}",
         "components: {ingressGateways: [{enabled: true}]}",
         "components: {egressGateways: [{name: istio-ingressgateway, enabled: true}]}",
@@ -56,11 +59,24 @@ fn force_does_not_let_through_what_cannot_be_rendered_or_is_no_name() {
 
 #[test]
 fn what_is_valid_but_has_no_effect_draws_a_warning() {
-    let spec = "{tag: 1.30, addonComponents: {kiali: {}}, values: {global: {autoscalingv2API: true, nativeNftables: true}}}";
+    let spec = "
+        tag: 1.30
+        addonComponents: {kiali: {}}
+        components:
+          pilot: {tag: 1.23.6, k8s: {securityContext: {runAsUser: 0}, overlays: [{kind: A, name: a}, {kind: A, name: a}]}}
+          istiodRemote: {k8s: {}}
+          ingressGateways: [{name: idle}, {name: edge, hub: other, tag: other}, {name: edge, enabled: true}]
+        values:
+          global: {autoscalingv2API: true, nativeNftables: true, proxy: {image: null}}
+          gateways: {istio-ingressgateway: {ports: [{name: http, port: 80}]}}";
+    let warnings = |version| {
+        let mesh = resolve_with(version, spec, |setting| {
+            setting.chart_defaults = yaml("global: {proxy: {image: a}}")
+        });
+        mesh.unwrap().warnings.join("\n")
+    };
 
-    insta::assert_snapshot!(
-        [OLD, NEW].map(|version| resolve(version, spec).warnings.join("\n")).join("\n\n")
-    );
+    insta::assert_snapshot!([OLD, NEW].map(warnings).join("\n\n"));
 }
 
 #[test]

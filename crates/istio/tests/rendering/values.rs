@@ -22,7 +22,7 @@ const SPEC: &str = "
 fn shown(version: &str) -> String {
     let mesh = resolve(version, SPEC);
     let show = |component| {
-        format!("# {component}\n{}", serde_saphyr::to_string(&part(&mesh, component).values).unwrap())
+        format!("# {component}\n{}", serde_saphyr::to_string(&part(&mesh, component).values()).unwrap())
     };
     [Component::Ztunnel, Component::IngressGateways].map(show).concat()
 }
@@ -39,7 +39,10 @@ fn the_values_for_later_charts() {
 
 #[test]
 fn a_cni_that_is_installed_separately_stays_in_use_after_an_upgrade() {
-    let mesh = resolve(NEW, "values: {istio_cni: {enabled: true, provider: multus}}");
+    let mesh = resolve(NEW, "values: {istio_cni: {enabled: true, chained: false}}");
 
-    assert_eq!(*part(&mesh, Component::Pilot).own_value("cni"), yaml("{enabled: true, provider: multus}"));
+    assert_eq!(
+        *part(&mesh, Component::Pilot).own_value("cni"),
+        yaml("{enabled: true, chained: false, provider: multus}")
+    );
 }

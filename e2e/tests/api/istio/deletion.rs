@@ -100,12 +100,20 @@ async fn an_edited_revision_keeps_its_old_istiod_until_no_proxy_uses_it() {
     mesh.install("mesh", OLD, "revision: blue").await;
     run_proxy(&mesh, "shop", "blue").await;
 
+    mesh.jam("istiod-green");
     mesh.edit("mesh", "revision: green").await;
+    let tagged =
+        async || label(&mesh.get(Kind::MutatingWebhooks, DEFAULT_TAG).await, "istio.io/rev").to_owned();
 
-    assert!(
-        mesh.healthy("mesh").await["warnings"][0].as_str().unwrap().contains("still use the revision blue")
-    );
-    assert_eq!(label(&mesh.get(Kind::MutatingWebhooks, DEFAULT_TAG).await, "istio.io/rev"), "green");
+    mesh.until(Kind::MutatingWebhooks, "istio-sidecar-injector-green", Value::is_object).await;
+    mesh.status("mesh", "RECONCILING", "/istiod-green is rolling out").await;
+    assert_eq!(tagged().await, "blue");
+    // That it is down for a moment does not make it unused.
+    mesh.patch_status(Kind::Deployment, "istiod-blue", json!({"availableReplicas": 0})).await;
+    mesh.unjam("istiod-green").await;
+    let status = mesh.healthy("mesh").await;
+    assert!(status["warnings"][0].as_str().unwrap().contains("still use the revision blue"), "{status}");
+    assert_eq!(tagged().await, "green");
     assert_ne!(mesh.get(Kind::Deployment, "istiod-blue").await, Value::Null);
     mesh.delete(Kind::Pod, "shop").await;
     mesh.until(Kind::Deployment, "istiod-blue", Value::is_null).await;
@@ -129,4 +137,21 @@ async fn failure_10_a_deletion_that_cannot_learn_of_proxies_says_so_and_can_be_f
     mesh.until(Kind::IstioOperator, "mesh", Value::is_null).await;
     assert_eq!(mesh.get(Kind::Deployment, "istiod-blue").await, Value::Null);
     assert_ne!(mesh.get(Kind::ServiceAccount, "istio-reader-service-account").await, Value::Null);
+}
+
+#[tokio::test]
+async fn a_gateway_stays_while_a_resource_that_could_never_be_rendered_may_need_it() {
+    let mesh = Mesh::new().await;
+    let _controller = mesh.start("").await;
+    mesh.install("old", OLD, &only_gateway("edge")).await;
+    mesh.declare("new", "9.9.9", &only_gateway("edge")).await;
+    let uid = mesh.get(Kind::Service, "edge").await["metadata"]["uid"].take();
+
+    mesh.delete(Kind::IstioOperator, "old").await;
+
+    mesh.status("old", "ACTION_REQUIRED", "/new has never been rendered, and may need Service").await;
+    mesh.annotate(Kind::IstioOperator, "new", json!({windlass_e2e::istio::VERSION: NEW})).await;
+    mesh.until(Kind::IstioOperator, "old", Value::is_null).await;
+    let service = mesh.get(Kind::Service, "edge").await;
+    assert_eq!((&service["metadata"]["uid"], label(&service, OWNER)), (&uid, "new"));
 }

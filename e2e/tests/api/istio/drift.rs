@@ -78,6 +78,17 @@ async fn replicas_are_put_back_after_a_person_but_left_to_an_autoscaler() {
     mesh.healthy("edge").await;
 
     assert_eq!(mesh.get(Kind::Deployment, "edge").await["spec"]["replicas"], 4);
+
+    // The chart's autoscaler gives way to the user's own, and then there is none.
+    let mut own = mesh.get(Kind::Autoscaler, "edge").await;
+    own["metadata"] = json!({"name": "own"});
+    mesh.create(Kind::Autoscaler, own).await;
+    mesh.edit("edge", "values: {gateways: {istio-ingressgateway: {autoscaleEnabled: false}}}").await;
+    mesh.healthy("edge").await;
+    assert_eq!(mesh.get(Kind::Deployment, "edge").await["spec"]["replicas"], 4);
+    mesh.delete(Kind::Autoscaler, "own").await;
+    mesh.edit("edge", "tag: last").await;
+    mesh.until(Kind::Deployment, "edge", |it| it["spec"]["replicas"] == 2).await;
 }
 
 #[tokio::test]
@@ -94,8 +105,7 @@ async fn an_object_that_is_fought_over_is_named_and_left_for_a_while() {
     }
     mesh.patch(Kind::Autoscaler, "edge", damage).await;
 
-    let warning = mesh.until(Kind::IstioOperator, "edge", |it| it["status"]["warnings"].is_array()).await["status"]["warnings"].take();
-    assert!(warning.to_string().contains("something keeps changing HorizontalPodAutoscaler"), "{warning}");
+    mesh.status("edge", "RECONCILING", "something keeps changing HorizontalPodAutoscaler").await;
     assert_eq!(mesh.get(Kind::Autoscaler, "edge").await["spec"]["maxReplicas"], 9);
 }
 

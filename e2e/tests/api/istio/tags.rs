@@ -41,8 +41,10 @@ async fn failure_09_the_default_tag_moves_only_when_someone_moves_it() {
         "{status}"
     );
     assert_eq!(default_injectors(&mesh).await, [DEFAULT_TAG]);
+    controller.idle().await;
     mesh.delete(Kind::MutatingWebhooks, DEFAULT_TAG).await;
     assert_eq!(label(&tagged().await, "istio.io/rev"), "stable");
+    assert_eq!(default_injectors(&mesh).await, [DEFAULT_TAG]);
 
     // `istioctl tag set` leaves the owner's labels on it.
     let mut hooks = tagged().await["webhooks"].take();
@@ -87,4 +89,18 @@ async fn an_injector_that_would_overlap_another_stops_the_installation_unless_it
         warnings.contains("IST0139") && warnings.contains("spec.values.global.badKey: unknown key"),
         "{warnings}"
     );
+}
+
+#[tokio::test]
+async fn the_tag_is_not_taken_from_a_control_plane_that_has_no_resource() {
+    let mesh = Mesh::new().await;
+    let _controller = mesh.start("").await;
+    // istioctl's objects, too, name a resource that does not exist.
+    mesh.install("stable", OLD, "{profile: minimal, revision: stable}").await;
+    mesh.annotate(Kind::IstioOperator, "stable", json!({"windlass.dev/deletion": "orphan"})).await;
+    mesh.uninstall("stable").await;
+
+    mesh.install("plain", OLD, "profile: minimal").await;
+
+    assert_eq!(label(&mesh.get(Kind::MutatingWebhooks, DEFAULT_TAG).await, "istio.io/rev"), "stable");
 }

@@ -48,6 +48,9 @@ async fn failure_12_adoption_keeps_the_version_and_the_pods_and_prunes_what_olde
     mesh.create(Kind::Endpoints, json!({"metadata": {"name": "istiod", "labels": labels}})).await;
     (labels["operator.istio.io/version"], labels["istio.io/rev"]) = (json!("1.9.0"), json!("ancient"));
     mesh.create(Kind::ConfigMap, json!({"metadata": {"name": "mixer", "labels": labels}})).await;
+    // A revision that was tried and rolled back.
+    labels["operator.istio.io/version"] = json!(windlass_istio_stand_in::NEW);
+    mesh.create(Kind::ConfigMap, json!({"metadata": {"name": "canary", "labels": labels}})).await;
     labels[format!("{OWNER}-not-pruned")] = json!("true");
     mesh.create(Kind::ConfigMap, json!({"metadata": {"name": "spared", "labels": labels}})).await;
 
@@ -93,4 +96,25 @@ async fn a_dry_run_shows_the_whole_adoption_and_writes_nothing() {
 
     controller.logged(&format!("would apply Deployment {}/{GATEWAY}", mesh.name)).await;
     assert_eq!(controller.proxy.writes_and_events(), [""; 0]);
+}
+
+#[tokio::test]
+async fn what_an_ignored_resource_holds_is_adopted_only_once_that_is_gone() {
+    let mesh = Mesh::new().await;
+    install_as_upstream(&mesh).await;
+    mesh.annotate(Kind::IstioOperator, "mesh", json!({"install.istio.io/ignoreReconcile": "true"})).await;
+    let (before, _controller) = (templates(&mesh).await, mesh.start("").await);
+
+    mesh.declare("heir", "", "{}").await;
+
+    mesh.status(
+        "heir",
+        "ACTION_REQUIRED",
+        "/mesh, which has the annotation install.istio.io/ignoreReconcile",
+    )
+    .await;
+    mesh.uninstall("mesh").await;
+    assert_eq!(mesh.healthy("heir").await["version"], OLD);
+    assert_eq!(templates(&mesh).await, before);
+    assert_eq!(label(&mesh.get(Kind::MutatingWebhooks, DEFAULT_TAG).await, OWNER), "heir");
 }

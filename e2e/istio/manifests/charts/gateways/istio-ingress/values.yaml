@@ -1,5 +1,6 @@
 gateways:
   istio-ingressgateway:
+    autoscaleEnabled: true
     type: LoadBalancer
     labels: {istio: ingressgateway}
     ports:

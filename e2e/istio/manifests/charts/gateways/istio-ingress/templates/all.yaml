@@ -31,6 +31,7 @@ spec:
   selector: {{ toJson $labels }}
   ports: {{ toJson $gateway.ports }}
 ---
+{{- if $gateway.autoscaleEnabled }}
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata:
@@ -38,6 +39,7 @@ metadata:
 spec:
   maxReplicas: 5
   scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: {{ $gateway.name }}}
+{{- end }}
 ---
 {{- if semverCompare ">=1.24.0" .Chart.Version }}
 apiVersion: networking.k8s.io/v1

@@ -1,87 +1,15 @@
-//! What is kept in memory of resources, of their objects, and of proxies.
+//! The objects of an installation.
 
 use k8s_openapi::{
-    api::core::v1::{ConfigMap, Pod},
+    api::{autoscaling::v2::HorizontalPodAutoscaler, core::v1::ConfigMap},
     apimachinery::pkg::apis::meta::v1::LabelSelector,
 };
 use semver::Version;
-use serde::{Deserialize, Deserializer, de::IgnoredAny};
+use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, value::RawValue};
-use windlass_api::istio::{InstallStatus, IstioOperator};
 use windlass_runtime::{Digest, Key, Labels, View};
 
-use crate::{charts::parse_version, keys, tree};
-
-/// An IstioOperator. Any spec fits, so that a wrong one can be reported and deleted.
-#[derive(Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
-pub struct Resource {
-    pub metadata: ResourceMetadata,
-    pub spec: Value,
-    pub status: Value,
-}
-
-#[derive(Debug, Default, PartialEq, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct ResourceMetadata {
-    pub generation: i64,
-    pub deletion_timestamp: Option<String>,
-    pub finalizers: Vec<String>,
-    #[serde(deserialize_with = "instructions")]
-    annotations: Labels,
-}
-
-fn instructions<'de, D: Deserializer<'de>>(source: D) -> Result<Labels, D::Error> {
-    let mut all = Labels::deserialize(source)?;
-    all.retain(|key, _| [keys::IGNORE, keys::VERSION, keys::ALLOW_RESTART, keys::DELETION].contains(&&**key));
-    Ok(all)
-}
-
-impl View for Resource {
-    type Of = IstioOperator;
-}
-
-impl Resource {
-    pub fn annotation(&self, key: &str) -> Option<&str> {
-        self.metadata.annotations.get(key).map(String::as_str)
-    }
-
-    pub fn is_deleted(&self) -> bool {
-        self.metadata.deletion_timestamp.is_some()
-    }
-
-    /// Empty for none.
-    pub fn revision(&self) -> &str {
-        tree::text(&self.spec["revision"])
-    }
-
-    pub fn stored_status(&self) -> InstallStatus {
-        InstallStatus::deserialize(&self.status).unwrap_or_default()
-    }
-}
-
-/// What one resource needs to know of another, in any namespace and whoever serves it.
-#[derive(Debug, PartialEq, Deserialize)]
-#[serde(from = "Resource")]
-pub struct Peer {
-    pub is_deleted: bool,
-    /// Whether `shared` describes its present spec.
-    pub has_reported: bool,
-    pub shared: Vec<String>,
-    pub keeps_default_tag: bool,
-}
-
-impl From<Resource> for Peer {
-    fn from(resource: Resource) -> Self {
-        let InstallStatus { observed_generation, shared, default_tag, .. } = resource.stored_status();
-        let has_reported = observed_generation == Some(resource.metadata.generation);
-        Self { is_deleted: resource.is_deleted(), has_reported, shared, keeps_default_tag: default_tag }
-    }
-}
-
-impl View for Peer {
-    type Of = IstioOperator;
-}
+use crate::{charts::parse_version, component::Component, keys};
 
 /// An object of any [class](crate::class::Class).
 #[derive(Debug, PartialEq, Deserialize)]
@@ -94,7 +22,7 @@ pub struct Child {
     pub is_deleted: bool,
     pub has_owner_reference: bool,
     /// A HorizontalPodAutoscaler has set its replicas.
-    pub is_autoscaled: bool,
+    pub was_autoscaled: bool,
     pub generation: i64,
     pub replicas: i64,
     pub status: Progress,
@@ -202,7 +130,7 @@ impl From<WholeChild> for Child {
         let Metadata { mut labels, annotations, managed_fields, .. } = metadata;
         labels.retain(|key, _| key.contains("istio.io/"));
         webhooks.retain(|hook| hook.name.ends_with(".istio.io"));
-        let is_autoscaled = managed_fields
+        let was_autoscaled = managed_fields
             .iter()
             .any(|it| it.subresource == "scale" && it.manager == "kube-controller-manager");
         let ours =
@@ -213,7 +141,7 @@ impl From<WholeChild> for Child {
             fields: ours.and_then(|ours| ours.fields_v1).map(Into::into),
             is_deleted: metadata.deletion_timestamp.is_some(),
             has_owner_reference: !metadata.owner_references.is_empty(),
-            is_autoscaled,
+            was_autoscaled,
             generation: metadata.generation,
             replicas: spec.replicas,
             status,
@@ -226,6 +154,17 @@ impl Child {
     /// Empty if it is absent. Only Istio's labels are kept.
     pub fn label(&self, key: &str) -> &str {
         self.labels.get(key).map_or("", String::as_str)
+    }
+
+    /// Whether Windlass set the label, and nobody has changed it since.
+    pub fn has_our_label(&self, key: &str) -> bool {
+        let fields: Value =
+            self.fields.as_ref().and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default();
+        self.digest.is_some() && fields["f:metadata"]["f:labels"].get(format!("f:{key}")).is_some()
+    }
+
+    pub fn is_part_of(&self, component: Component) -> bool {
+        self.label(keys::COMPONENT) == component.to_string()
     }
 
     /// The resource that its labels name, which may be gone.
@@ -243,34 +182,18 @@ impl Child {
     }
 }
 
-/// A running pod with a sidecar, or a gateway's.
+/// Read only to learn what it scales.
 #[derive(Debug, PartialEq, Deserialize)]
-#[serde(from = "WholeProxy")]
-pub struct Proxy {
-    pub revision: Box<str>,
-    pub deployment: Option<Box<str>>,
+pub struct Autoscaler {
+    pub spec: Scaling,
 }
 
-impl View for Proxy {
-    type Of = Pod;
-    const METADATA_ONLY: bool = true;
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Scaling {
+    pub scale_target_ref: Named,
 }
 
-#[derive(Deserialize)]
-struct WholeProxy {
-    metadata: Metadata,
-}
-
-impl From<WholeProxy> for Proxy {
-    fn from(
-        WholeProxy { metadata: Metadata { labels, annotations, owner_references, .. } }: WholeProxy,
-    ) -> Self {
-        // The injector records the revision that it belongs to, while a label may name a tag.
-        let revision = annotations.get(keys::REVISION).or_else(|| labels.get(keys::REVISION));
-        let deployment = || {
-            let suffix = format!("-{}", labels.get("pod-template-hash")?);
-            owner_references.first()?.name.strip_suffix(&suffix).map(Into::into)
-        };
-        Self { revision: revision.map_or("", String::as_str).into(), deployment: deployment() }
-    }
+impl View for Autoscaler {
+    type Of = HorizontalPodAutoscaler;
 }
