@@ -275,11 +275,13 @@ impl schemars::JsonSchema for IstioOperator {
     }
 
     fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        let open = |description: &str| serde_json::json!({"description": description, "type": "object", "x-kubernetes-preserve-unknown-fields": true});
+        const OPEN: &str = "x-kubernetes-preserve-unknown-fields";
+        let open =
+            |description: &str| serde_json::json!({"description": description, "type": "object", OPEN: true});
         schemars::json_schema!({
             "description": "An installation of Istio: its control plane, gateways and node agents.",
             "type": "object",
-            "x-kubernetes-preserve-unknown-fields": true,
+            OPEN: true,
             "properties": {
                 "spec": open("What to install, laid over a profile. The controller checks it, and names any fault in the status."),
                 "status": open("How the installation and each of its components stand."),

@@ -46,6 +46,7 @@ impl Render {
         let resources = read(&self.filename).with_context(|| format!("cannot read {file}"))?;
         let (renderer, mut output, mut seen) =
             (Renderer::new(&self.settings), String::new(), BTreeSet::new());
+        let mut is_tagged = false;
         for resource in resources {
             let order = self.order(&renderer, resource).with_context(|| file.to_string())?;
             let owner = &order.owner;
@@ -53,10 +54,10 @@ impl Render {
             let rendering = renderer.render(&order).await.with_context(|| format!("{file}: {owner}"))?;
             rendering.warnings.iter().for_each(|warning| tracing::warn!("{owner}: {warning}"));
             // The first control plane gets the default tag.
-            let keeps_tag =
-                rendering.default_tag.is_some() && !output.contains("name: istio-revision-tag-default");
+            let keeps_tag = rendering.default_tag.is_some() && !is_tagged;
+            is_tagged |= keeps_tag;
             for manifest in
-                rendering.units.iter().flat_map(|unit| rendering.manifests_of(unit, keeps_tag, false))
+                rendering.units.iter().flat_map(|unit| rendering.manifests_of(unit, keeps_tag, is_tagged))
             {
                 output += &format!("---\n{}", serde_saphyr::to_string(&manifest.object())?);
             }

@@ -162,12 +162,12 @@ impl Release {
             let nested =
                 ["_internal_defaults_do_not_set", "defaults"].into_iter().find_map(|key| file.get(key));
             let Some(defaults) = Some(nested.unwrap_or(&file)).filter(|it| it.is_object()) else { continue };
-            let is_flat = matches!(component, Pilot | Cni) && at_top(defaults, component);
+            // From 1.24 these two have their own settings at the top, beside maps that other charts share.
+            let is_flat = matches!(component, Pilot | Cni) && defaults.get(component.field()).is_none();
             for (key, value) in defaults.as_object().into_iter().flatten() {
                 if is_flat && key != "global" {
                     tree::merge(tree::entry(&mut all, &[component.field(), key]), value);
                 }
-                // A flat chart's own settings, such as `image`, would reach other charts too if set at the top.
                 if !is_flat || value.is_object() {
                     tree::merge(tree::entry(&mut all, &[key]), value);
                 }
@@ -175,9 +175,4 @@ impl Release {
         }
         all
     }
-}
-
-/// From 1.24 a chart has its own settings at the top, and takes them under the component's name as well.
-fn at_top(defaults: &Value, component: Component) -> bool {
-    defaults.get(component.field()).is_none()
 }

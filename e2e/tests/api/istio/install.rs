@@ -125,7 +125,9 @@ async fn failure_11_a_port_on_both_protocols_appears_twice_in_the_order_given() 
 #[tokio::test]
 async fn a_missing_istio_namespace_is_made_with_its_network() {
     let (mesh, namespace) = (Mesh::new().await, format!("made-{:x}", fastrand::u32(..)));
-    let spec = json!({"profile": "empty", "namespace": namespace, "values": {"global": {"network": "east"}}, "components": {"cni": {"enabled": true}}});
+    let (values, components) = (json!({"global": {"network": "east"}}), json!({"cni": {"enabled": true}}));
+    let spec =
+        json!({"profile": "empty", "namespace": namespace, "values": values, "components": components});
     mesh.create(Kind::IstioOperator, json!({"metadata": {"name": "mesh"}, "spec": spec})).await;
     let _controller = mesh.start("").await;
 
