@@ -28,7 +28,7 @@ RUN if [ "$CONTROLLER" = backup ]; then \
         done \
         && cp --parents --recursive /usr/share/zoneinfo /image; \
     fi
-# The version is the tests' (e2e/cluster/src/programs.rs), and the checksums are from its release notes.
+# The version is the tests' (e2e/cluster/src/programs.rs).
 RUN if [ "$CONTROLLER" = istio ]; then \
         arch=$(dpkg --print-architecture) \
         && case "$arch" in \
