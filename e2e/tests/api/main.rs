@@ -7,6 +7,7 @@ mod drain;
 mod election;
 mod istio;
 mod karmada;
+mod monitoring;
 mod node;
 mod process;
 mod render;
