@@ -76,8 +76,8 @@ tests:
     input_series:
       - *scraped
       - {series: 'windlass_waiting_since_seconds{namespace="w", controller="restore", object="s/a", reason="InvalidSpec"}', values: 0x300}
-      - {series: 'windlass_waiting_since_seconds{namespace="w", controller="istio", object="s/b", reason="NotReady"}', values: 0x300}
-      - {series: 'windlass_waiting_since_seconds{controller="cloneset", object="s/paused", reason="Paused"}', values: 0x300}
+      - {series: 'windlass_waiting_since_seconds{namespace="w", controller="tidb-cluster", object="s/b", reason="Scaling"}', values: 0x300}
+      - {series: 'windlass_waiting_since_seconds{controller="cloneset-controller", object="s/paused", reason="Paused"}', values: 0x300}
       - {series: 'windlass_waiting_since_seconds{controller="backup", object="s/large", reason="JobRunning"}', values: 0x300}
       - {series: 'windlass_waiting_since_seconds{controller="machine-config-drain", object="n", reason="PodsLeaving"}', values: 0x300}
       - {series: 'windlass_waiting_since_seconds{controller="machine-config-node", object="p", reason="NodeUpdating"}', values: 0+50x300}
@@ -93,14 +93,16 @@ tests:
         eval_time: 4h
         exp_samples:
           - *blocked
-          - {labels: '{alertname="WindlassObjectStalled", namespace="s", controller="istio", object="s/b", reason="NotReady"}', value: 1}
+          - labels: '{alertname="WindlassObjectStalled", namespace="s", controller="tidb-cluster", object="s/b", reason="Scaling"}'
+            value: 1
 
   - name: a wait's alert gives the command that explains it
     interval: 1m
     input_series:
       - {series: 'windlass_waiting_since_seconds{controller="machine-config-node", object="p", reason="NoTarget"}', values: 0x20}
       - {series: 'windlass_waiting_since_seconds{controller="tidb-cluster", object="s/db", reason="PDUnreachable"}', values: 0x20}
-      - {series: 'windlass_waiting_since_seconds{controller="istio", object="s/mesh", reason="Refused"}', values: 0x20}
+      - series: 'windlass_waiting_since_seconds{controller="istiocontrolplane-controller", object="s/m", reason="Refused"}'
+        values: 0x20
       - {series: 'windlass_waiting_since_seconds{controller="statefulset-controller", object="s/a", reason="NameTaken"}', values: 0x20}
     alert_rule_test:
       - alertname: WindlassObjectBlocked
@@ -114,10 +116,10 @@ tests:
             exp_annotations:
               summary: "s/db needs attention: PDUnreachable."
               description: It has waited for 20m 0s. Run `windlass why tidbcluster/db --namespace s`.
-          - exp_labels: {severity: warning, namespace: s, controller: istio, object: s/mesh, reason: Refused}
+          - exp_labels: {severity: warning, namespace: s, controller: istiocontrolplane-controller, object: s/m, reason: Refused}
             exp_annotations:
-              summary: "s/mesh needs attention: Refused."
-              description: It has waited for 20m 0s. Run `windlass why istiooperator/mesh --namespace s`.
+              summary: "s/m needs attention: Refused."
+              description: It has waited for 20m 0s. Run `windlass why istiooperator/m --namespace s`.
           - exp_labels: {severity: warning, namespace: s, controller: statefulset-controller, object: s/a, reason: NameTaken}
             exp_annotations:
               summary: "s/a needs attention: NameTaken."

@@ -111,10 +111,14 @@ fn a_metric_or_label_that_is_not_exported_is_found_wherever_a_query_has_it() {
 /// A drain that began long ago, and waits for a pod that no kubelet will stop.
 async fn overdue_drain() -> (Controller, Sandbox) {
     let sandbox = Sandbox::new().await;
-    let spec = json!({"nodeName": sandbox.name, "containers": [{"name": "app", "image": "app"}]});
+    let spec = json!({"containers": [{"name": "app", "image": "app"}]});
     let mut node = objects::node(&sandbox.name, &sandbox.name, "a");
     node["metadata"]["annotations"][DESIRED_DRAIN] = json!("drain-b");
     sandbox.create(Kind::Pod, json!({"metadata": {"name": "app"}, "spec": spec})).await;
+    // A pod created with its node's name since the drain began would be left alone.
+    let binding = json!({"metadata": {"name": "app"}, "target": {"name": sandbox.name}});
+    let pods = sandbox.api(Kind::Pod);
+    pods.create_subresource::<_, Value>("binding", "app", &Default::default(), &binding).await.unwrap();
     sandbox.patch_status(Kind::Pod, "app", json!({"phase": "Running"})).await;
     sandbox.create(Kind::Node, node).await;
     let controller = sandbox.start("machine-config-drain", "").await;
