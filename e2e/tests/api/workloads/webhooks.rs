@@ -91,6 +91,9 @@ async fn failure_02_with_the_webhooks_down_only_the_pods_that_need_them_are_refu
     let budget = json!({"selector": {"matchLabels": {"app": "guarded"}}, "minAvailable": 1});
     sandbox.create(Kind::UnavailableBudget, json!({"metadata": {"name": "guarded"}, "spec": budget})).await;
     sandbox.create(Kind::CloneSet, cloneset("idle", 0, json!({}))).await;
+    // Setting the CRD's conversion ended its watches, and no set is seen until they are back.
+    sandbox.create(Kind::SidecarSet, sidecar_set("earlier")).await;
+    sandbox.until(Kind::SidecarSet, "earlier", is_current).await;
 
     sandbox.create(Kind::SidecarSet, sidecar_set("meshed")).await;
     let first = sandbox.create(Kind::Pod, pod("first", "meshed")).await;
