@@ -1,6 +1,6 @@
 //! The program: its flags, upstream's, and its wiring.
 
-use windlass_runtime::{Lock, Program, Runtime, UpstreamFlags};
+use windlass_runtime::{Lock, Program, Runtime, UpstreamFlags, Verdict};
 use windlass_tidb_client::{Connector, Url, parse_proxy};
 use windlass_tidb_manager::{Installation, RENAMED_FLAGS};
 
@@ -61,6 +61,10 @@ impl Program for Cli {
 
     fn confined_to(&self) -> Vec<String> {
         Vec::from_iter(self.installation.confined_to())
+    }
+
+    fn check(manifest: &serde_json::Value) -> Verdict {
+        crate::check::check(manifest)
     }
 
     fn start(self, runtime: &Runtime) -> anyhow::Result<()> {

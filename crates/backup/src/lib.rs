@@ -6,6 +6,7 @@
 
 pub mod backup;
 mod caches;
+mod check;
 mod cli;
 pub mod compaction;
 pub mod launch;

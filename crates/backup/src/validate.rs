@@ -230,3 +230,7 @@ pub fn without_effect(owner: Owner) -> String {
         fields.into_iter().filter(|(_, is_set)| *is_set).map(|(field, _)| format!("spec.{field}")).collect();
     if set.is_empty() { String::new() } else { format!("Without effect: {}", set.join(", ")) }
 }
+
+pub(crate) fn warnings(owner: Owner) -> Vec<String> {
+    Vec::from_iter(Some(without_effect(owner)).filter(|fields| !fields.is_empty()))
+}

@@ -4,7 +4,8 @@ use std::{net::IpAddr, time::Duration};
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use windlass_runtime::{
-    LeaseNamespace, Lock, LockKind, LogLevels, Program, Runtime, Timings, UpstreamFlags, parse_period,
+    LeaseNamespace, Lock, LockKind, LogLevels, Program, Runtime, Timings, UpstreamFlags, Verdict,
+    parse_period,
 };
 
 use crate::{Settings, command::Render, controller, controlz};
@@ -176,6 +177,14 @@ impl Program for Cli {
 
     async fn run_command(_render: &str, matches: &ArgMatches) -> anyhow::Result<()> {
         Render::from_arg_matches(matches)?.run().await
+    }
+
+    fn check(manifest: &serde_json::Value) -> Verdict {
+        let asked = manifest["metadata"]["annotations"][crate::keys::VERSION].as_str();
+        match asked.map(crate::charts::parse_version).transpose() {
+            Ok(version) => crate::spec::check(&manifest["spec"], version),
+            Err(cause) => Verdict::fault(format!("metadata.annotations[{}]: {cause}", crate::keys::VERSION)),
+        }
     }
 
     fn start(self, runtime: &Runtime) -> anyhow::Result<()> {

@@ -3,7 +3,9 @@
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
-use windlass_runtime::{ApiError, Controller, Key, Object, ObjectRef, Plan, Runtime, Timestamp};
+use windlass_runtime::{
+    ApiError, Controller, Forecast, Key, Object, ObjectRef, Plan, Runtime, Sketch, Timestamp,
+};
 
 use crate::{
     Settings,
@@ -57,6 +59,12 @@ impl Controller for Installations {
 
     fn plan(&self, observed: &Observed, now: Timestamp) -> Plan {
         plan::plan(observed, &self.observer.settings, now)
+    }
+
+    async fn forecast(&self, resource: Arc<Object<Resource>>, _: &Sketch) -> anyhow::Result<Forecast> {
+        let observed = self.observer.observe(resource).await?;
+        let workloads = self.observer.workload_changes(&observed).await?;
+        Ok(plan::forecast(&observed, &workloads, &self.observer.settings))
     }
 
     fn planned(&self, observed: &Observed, plan: &Plan) {

@@ -1,8 +1,12 @@
 //! The program: its flags, upstream's, and its wiring.
 
-use windlass_runtime::{LeaseNamespace, Lock, LockKind, Program, Runtime, Timings, UpstreamFlags};
+use windlass_runtime::{LeaseNamespace, Lock, LockKind, Program, Runtime, Timings, UpstreamFlags, Verdict};
 
-use crate::{Settings, controller};
+use crate::{
+    Settings, controller,
+    spec::{Instance, Origin},
+    view::Resource,
+};
 
 const UPSTREAM_NAMESPACE: &str = "karmada-system";
 
@@ -55,6 +59,15 @@ impl Program for Cli {
 
     fn default_lock_namespace(&self) -> Option<&'static str> {
         self.chosen_lock_namespace().is_none().then_some(UPSTREAM_NAMESPACE)
+    }
+
+    fn check(manifest: &serde_json::Value) -> Verdict {
+        Verdict::on::<Resource>(manifest, |resource| {
+            Instance::new(&resource, Origin::Windlass)
+                .validate()
+                .map(|()| Vec::new())
+                .map_err(|it| it.to_string())
+        })
     }
 
     fn start(self, runtime: &Runtime) -> anyhow::Result<()> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures::{StreamExt, TryStreamExt};
 use tokio::{sync::Semaphore, task::spawn_blocking};
 use windlass_runtime::{
-    ApiError, Controller, Key, Object, ObjectRef, Plan, Reader, Runtime, Timestamp,
+    ApiError, Controller, Forecast, Key, Object, ObjectRef, Plan, Reader, Runtime, Sketch, Timestamp,
     certificates::{self, PrivateKey},
     outside,
 };
@@ -53,6 +53,10 @@ impl Controller for ControlPlanes {
 
     fn plan(&self, observed: &Observed, now: Timestamp) -> Plan<GenerateKeys> {
         plan::plan(observed, now)
+    }
+
+    async fn forecast(&self, resource: Arc<Object<Resource>>, _: &Sketch) -> anyhow::Result<Forecast> {
+        Ok(plan::forecast(&self.observer.observe(resource).await, Timestamp::now()))
     }
 
     fn planned(&self, observed: &Observed, plan: &Plan<GenerateKeys>) {

@@ -5,10 +5,12 @@
 //! changed since before that list.
 
 mod cli;
+mod forecast;
 mod observe;
 pub mod plan;
 pub mod view;
 
 pub use cli::Cli;
+pub use forecast::forecast;
 
 const NAME: &str = "machine-config-drain";

@@ -138,7 +138,7 @@ impl Leaver {
         self.answers_to_budgets() && self.budgets.len() > 1
     }
 
-    fn blocked(&self) -> Option<Wait> {
+    pub(crate) fn blocked(&self) -> Option<Wait> {
         let (pod, budget) = (self.pod.key(), self.budgets.first().filter(|_| self.answers_to_budgets())?);
         let wait = if self.is_contested() {
             let names = self.budgets.iter().map(|budget| budget.name()).collect::<Vec<_>>().join(", ");

@@ -1,9 +1,13 @@
 //! The program: its flags and its wiring.
 
 use windlass_machine_config_protocol::upstream::{self, LockFlags};
-use windlass_runtime::{Lock, Program, Runtime, UpstreamFlags};
+use windlass_runtime::{Lock, Program, Runtime, UpstreamFlags, Verdict};
 
-use crate::observe::Roller;
+use crate::{
+    observe::Roller,
+    plan::{Observed, budget},
+    view::Pool,
+};
 
 #[derive(clap::Args)]
 pub struct Cli {
@@ -20,6 +24,13 @@ impl Program for Cli {
 
     fn upstream_locks(&self) -> Vec<Lock> {
         self.lock.locks()
+    }
+
+    fn check(manifest: &serde_json::Value) -> Verdict {
+        Verdict::on::<Pool>(manifest, |pool| {
+            let observed = Observed::new(pool.into(), &Default::default(), Vec::new());
+            budget(&observed).map(|_| Vec::new()).map_err(|(_, fault)| fault)
+        })
     }
 
     fn start(self, runtime: &Runtime) -> anyhow::Result<()> {

@@ -1,11 +1,14 @@
 //! One pass over a pool: the next nodes, status and taints.
 
+mod forecast;
+
 use std::{collections::BTreeMap, sync::Arc};
 
 use k8s_openapi::api::core::v1::Taint;
 use windlass_machine_config_protocol::annotation::DESIRED_CONFIG;
 use windlass_runtime::{Event, Object, Patch, Plan, SignedDuration, Timestamp, Wait};
 
+pub use self::forecast::{Rollout, forecast};
 use crate::{
     blocker::{LAST_NODE, blocker},
     membership::{self, Claims, MASTER, Membership},
@@ -101,7 +104,7 @@ pub fn plan(observed: &Observed, now: Timestamp) -> Plan {
     plan
 }
 
-fn budget(Observed { pool, members, .. }: &Observed) -> Result<usize, (&'static str, String)> {
+pub(crate) fn budget(Observed { pool, members, .. }: &Observed) -> Result<usize, (&'static str, String)> {
     match membership::node_selector(pool) {
         Err(error) => Err(("InvalidSpec", format!("spec.nodeSelector.{error}"))),
         Ok(None) if pool.spec.node_selector.is_some() => {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use windlass_machine_config_protocol::upstream::{self, Activity, LockFlags};
-use windlass_runtime::{Lock, Program, Runtime, SignedDuration, UpstreamFlags, parse_duration};
+use windlass_runtime::{Lock, Program, Runtime, SignedDuration, UpstreamFlags, Verdict, parse_duration};
 
 use crate::controller::{Cluster, Renderer};
 use crate::settle::Settling;
@@ -43,6 +43,10 @@ impl Program for RenderFlags {
 
     fn upstream_locks(&self) -> Vec<Lock> {
         self.lock.locks()
+    }
+
+    fn check(manifest: &serde_json::Value) -> Verdict {
+        crate::check::check(manifest)
     }
 
     fn start(self, runtime: &Runtime) -> anyhow::Result<()> {

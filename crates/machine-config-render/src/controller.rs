@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use windlass_machine_config_protocol::EMPTY_CONFIG;
 use windlass_machine_config_protocol::upstream::{Activity, Gauges};
-use windlass_runtime::{ApiError, Cache, Controller, Index, Key, Plan, Reader, SignedDuration, Timestamp};
+use windlass_runtime::{
+    ApiError, Cache, Controller, Forecast, Index, Key, Plan, Reader, SignedDuration, Sketch, Timestamp,
+};
 
-use crate::plan::{Observed, plan};
+use crate::plan::{Observed, forecast, plan};
 use crate::settle::{Settling, after};
 use crate::views::{Config, Node, Pool, Shared, is_rendered_name};
 
@@ -73,6 +75,14 @@ impl Controller for Renderer {
 
     fn plan(&self, observed: &Observed, now: Timestamp) -> Plan {
         plan(observed, self.prune_after, now)
+    }
+
+    async fn forecast(&self, pool: Shared<Pool>, sketch: &Sketch) -> anyhow::Result<Forecast> {
+        let (forecast, plan) = forecast(&self.observe(pool).await?);
+        for write in plan.writes() {
+            sketch.carry_out(write).await?;
+        }
+        Ok(forecast)
     }
 
     async fn call(&self, call: &Infallible) -> Result<(), ApiError> {

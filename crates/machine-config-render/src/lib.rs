@@ -3,6 +3,7 @@
 //! [`render`] is the merge itself, and needs no cluster. The controller around it points each pool at the
 //! result or says why there is none, keeps that config intact, and prunes those that nothing names.
 
+mod check;
 mod cli;
 mod controller;
 mod plan;

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::{sync::Semaphore, time::Instant};
 
-use crate::{ApiError, Event, ObjectRef, Reader, Standing, Write, client::Client, election::Gate};
+use crate::{ApiError, Event, ObjectRef, Program, Reader, Standing, Write, client::Client, election::Gate};
 
 /// Writes in flight for one step.
 pub(crate) const CONCURRENCY: usize = 16;
@@ -51,6 +51,17 @@ pub(crate) struct Applier {
 }
 
 impl Applier {
+    pub fn new<P: Program>(
+        instance: String,
+        reader: Reader,
+        client: Client,
+        gate: Gate,
+        dry_run: bool,
+    ) -> Self {
+        let (write_slots, recent_events) = (Semaphore::new(P::MAX_WRITES), Mutex::default());
+        Self { program: P::NAME, instance, client, reader, gate, dry_run, write_slots, recent_events }
+    }
+
     /// Tries every write, and returns the failures.
     pub async fn write_all(
         &self,

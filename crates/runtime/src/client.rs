@@ -17,7 +17,7 @@ use kube::{
 use tokio::time::Instant;
 use tracing::{Instrument, field::Empty};
 
-use crate::{Access, telemetry::metrics};
+use crate::{Access, cache::Layers, telemetry::metrics};
 
 pub(crate) type Request = http::Request<Vec<u8>>;
 
@@ -71,6 +71,10 @@ pub(crate) struct Client {
     host: Arc<str>,
     agent: HeaderValue,
     limiter: Option<Arc<DefaultDirectRateLimiter>>,
+    /// It sends only reads and dry runs.
+    is_harmless: bool,
+    /// In a preview, what lists and objects are read through.
+    pub sketch: Option<Arc<Layers>>,
 }
 
 /// A client with no fence, for a program that is no controller. It repeats no request.
@@ -97,6 +101,16 @@ impl Client {
         Self::new(config, agent.parse()?)
     }
 
+    /// A client that refuses to send anything that could change the cluster.
+    pub fn harmless(config: kube::Config) -> anyhow::Result<Self> {
+        let agent = HeaderValue::from_static(concat!("windlass/", env!("CARGO_PKG_VERSION")));
+        Ok(Self { is_harmless: true, ..Self::new(config, agent)? })
+    }
+
+    pub fn reading_through(&self, sketch: Arc<Layers>) -> Self {
+        Self { sketch: Some(sketch), ..self.clone() }
+    }
+
     /// The same program's client for another cluster.
     pub fn for_remote(&self, access: &Access) -> anyhow::Result<Self> {
         Self::new(access.to_config()?, self.agent.clone())
@@ -107,7 +121,7 @@ impl Client {
         config.headers.push((header::USER_AGENT, agent.clone()));
         let host = config.cluster_url.authority().and_then(|authority| authority.as_str().rsplit('@').next());
         let host = host.unwrap_or_default().into();
-        Ok(Self { inner: config.try_into()?, host, agent, limiter: None })
+        Ok(Self { inner: config.try_into()?, host, agent, limiter: None, is_harmless: false, sketch: None })
     }
 
     /// A client on the same connections that sends at most `qps` requests a second. Zero is no limit.
@@ -173,6 +187,11 @@ impl Client {
     }
 
     async fn exchange(&self, request: Request) -> Result<Response<Body>, ApiError> {
+        let is_dry_run =
+            || request.uri().query().is_some_and(|it| it.split('&').any(|it| it == "dryRun=All"));
+        if self.is_harmless && request.method() != http::Method::GET && !is_dry_run() {
+            return Err(ApiError::Fenced);
+        }
         let (method, started) = (request.method().clone(), Instant::now());
         let span = tracing::info_span!(
             target: crate::telemetry::REQUEST_SPANS,

@@ -4,7 +4,7 @@ use std::{fmt::Display, sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 
-use crate::{ApiError, Key, Object, ObjectRef, Plan, Reader, View};
+use crate::{ApiError, Forecast, Key, Object, ObjectRef, Plan, Reader, Sketch, View};
 
 /// Reconciles one kind. Passes over one subject never overlap.
 ///
@@ -36,6 +36,18 @@ pub trait Controller: Send + Sync + 'static {
 
     /// Decides, from its arguments and the controller's settings alone.
     fn plan(&self, observed: &Self::Observed, now: Timestamp) -> Plan<Self::Call>;
+
+    /// All that will come of the subject as it stands, for a [`Preview`](crate::Preview). By default, what one pass does.
+    fn forecast(
+        &self,
+        subject: Arc<Object<Self::Subject>>,
+        _sketch: &Sketch,
+    ) -> impl Future<Output = anyhow::Result<Forecast>> + Send {
+        async move {
+            let observed = self.observe(subject.clone()).await?;
+            Ok(Forecast::of(&self.plan(&observed, Timestamp::now()), &subject.id))
+        }
+    }
 
     /// Is shown each plan before it is applied, for what a controller remembers or measures.
     fn planned(&self, _observed: &Self::Observed, _plan: &Plan<Self::Call>) {}

@@ -51,6 +51,14 @@ impl Kind {
         &self.0.kind
     }
 
+    /// As RBAC and CRDs name it, such as `deployments.apps`.
+    pub fn resource(&self) -> String {
+        match self.0.api_version.split_once('/') {
+            Some((group, _)) => format!("{}.{group}", self.0.plural),
+            None => self.0.plural.clone(),
+        }
+    }
+
     pub fn is_namespaced(&self) -> bool {
         self.0.namespaced
     }

@@ -1,6 +1,6 @@
 //! A binary, from its command line to its exit code.
 
-use std::{collections::BTreeMap, process::ExitCode, sync::Arc};
+use std::{collections::BTreeMap, process::ExitCode};
 
 use axum::Router;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
@@ -9,7 +9,7 @@ use kube::api::ObjectMeta;
 use tokio::sync::Semaphore;
 
 use crate::{
-    Lock, LockKind, Reader, Readiness, Runtime, UpstreamFlags, Write, allocator,
+    Lock, LockKind, Reader, Readiness, Runtime, UpstreamFlags, Verdict, Write, allocator,
     apply::Applier,
     client::Client,
     election::Election,
@@ -79,6 +79,11 @@ pub trait Program: Args {
     /// Runs one of [`commands`](Self::commands).
     fn run_command(name: &str, _matches: &ArgMatches) -> impl Future<Output = anyhow::Result<()>> {
         async move { anyhow::bail!("there is no command {name}") }
+    }
+
+    /// What its controllers have against a manifest of one of their kinds, as far as that shows with no cluster.
+    fn check(_manifest: &serde_json::Value) -> Verdict {
+        Verdict::default()
     }
 
     /// Opens caches and hands controllers to the runtime.
@@ -229,27 +234,9 @@ async fn run<P: Program>(flags: Flags, matches: &ArgMatches, levels: LogLevels) 
 
     let client = client.limited(flags.kube_api_qps, flags.kube_api_burst);
     let namespaces = if flags.namespace.is_empty() { program.confined_to() } else { flags.namespace.clone() };
-    let applier = Applier {
-        program: P::NAME,
-        instance,
-        reader: Reader::new(client.clone(), &namespaces, flags.selector.clone()),
-        client,
-        gate: election.gate().clone(),
-        dry_run: flags.dry_run,
-        write_slots: Semaphore::new(P::MAX_WRITES),
-        recent_events: Default::default(),
-    };
-    let runtime = Runtime {
-        applier: Arc::new(applier),
-        controllers,
-        gates: flags.gates(P::FEATURE_GATES),
-        concurrency: flags.workers.get(),
-        resync_period: flags.resync_period,
-        stop: Default::default(),
-        workers: Default::default(),
-        tasks: Default::default(),
-        readiness,
-    };
+    let reader = Reader::new(client.clone(), &namespaces, flags.selector.clone());
+    let applier = Applier::new::<P>(instance, reader, client, election.gate().clone(), flags.dry_run);
+    let runtime = Runtime::new::<P>(applier, &flags, readiness)?;
     program.start(&runtime)?;
     runtime.serve(election, signals).await
 }

@@ -104,6 +104,13 @@ impl Queue {
         self.0.wake.notify_one();
     }
 
+    /// The keys that have been asked for, in key order.
+    pub(crate) fn waiting(&self) -> Vec<Key> {
+        let state = self.0.state.lock();
+        let wanted = state.slots.iter().filter(|(_, slot)| slot.wanted.is_some());
+        BTreeSet::from_iter(wanted.map(|(key, _)| key.clone())).into_iter().collect()
+    }
+
     /// Drops requests older than `age`. A standby does, so that only recent changes go first at takeover.
     pub(crate) fn expire(&self, age: Duration) {
         let State { slots, lines, metrics, .. } = &mut *self.0.state.lock();

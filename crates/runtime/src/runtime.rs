@@ -16,9 +16,11 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Cache, Controller, Queue, Reader, Readiness, View, Watch, Writer,
+    Cache, Controller, Program, Queue, Reader, Readiness, View, Watch, Writer,
     apply::Applier,
     election::Election,
+    flags::Flags,
+    preview::{Forecaster, Idle},
     telemetry::{health::CACHES_FILLING, metrics},
     worker::Worker,
 };
@@ -36,9 +38,30 @@ pub struct Runtime {
     pub(crate) workers: Mutex<Vec<BoxFuture<'static, ()>>>,
     pub(crate) tasks: Mutex<Vec<BoxFuture<'static, ()>>>,
     pub(crate) readiness: Readiness,
+    /// In a preview, the controllers go here and make no pass.
+    pub(crate) forecasters: Option<Mutex<Vec<Box<dyn Forecaster>>>>,
 }
 
 impl Runtime {
+    pub(crate) fn new<P: Program>(
+        applier: Applier,
+        flags: &Flags,
+        readiness: Readiness,
+    ) -> anyhow::Result<Self> {
+        Ok(Self {
+            applier: Arc::new(applier),
+            controllers: flags.chosen_controllers(P::CONTROLLERS)?,
+            gates: flags.gates(P::FEATURE_GATES),
+            concurrency: flags.workers.get(),
+            resync_period: flags.resync_period,
+            stop: Default::default(),
+            workers: Default::default(),
+            tasks: Default::default(),
+            forecasters: None,
+            readiness,
+        })
+    }
+
     /// Starts describing a cache. No controller runs until all caches are full.
     pub fn watch<V: View>(&self) -> Watch<V> {
         self.applier.reader.watch()
@@ -105,9 +128,14 @@ impl Runtime {
                 if old.id == new.id && old.selected == new.selected && !C::is_relevant(old, new) => {}
             _ => changed.add(&change.key),
         });
+        let (controller, subjects) = (controller(queue.clone()), subjects.clone());
+        if let Some(forecasters) = &self.forecasters {
+            forecasters.lock().push(Box::new(Idle { controller, subjects, queue: queue.clone() }));
+            return queue;
+        }
         let worker = Worker {
-            controller: controller(queue.clone()),
-            subjects: subjects.clone(),
+            controller,
+            subjects,
             queue: queue.clone(),
             applier: self.applier.clone(),
             metrics: metrics::get().controller(C::NAME_IN_METRICS),

@@ -197,6 +197,7 @@ impl<C: Controller> Worker<C> {
                 return self.carry_out(plan, &bad.bare, Timestamp::now()).await;
             }
             _ => {
+                self.metrics.waiting(key, None);
                 self.controller.forget(key);
                 return Ok(None);
             }
@@ -215,7 +216,9 @@ impl<C: Controller> Worker<C> {
         subject: &Object<V>,
         now: Timestamp,
     ) -> Result<Option<Timestamp>, Failure> {
-        store_wait(&mut plan, subject, C::NAME, now);
+        let wait = plan.waiting.take().map(|wait| wait.continuing(subject.stored_wait(C::NAME), now));
+        self.metrics.waiting(subject.key(), wait.as_ref());
+        store_wait(&mut plan, subject, C::NAME, wait);
         if plan.rejected {
             self.metrics.terminal_errors.inc();
         }
@@ -326,10 +329,8 @@ fn controller_failure(error: impl std::error::Error + Send + Sync + 'static) -> 
 }
 
 /// Adds the write that brings the subject's stored wait up to date, if one is needed.
-fn store_wait<C, V>(plan: &mut Plan<C>, subject: &Object<V>, controller: &str, now: Timestamp) {
-    let stored = subject.stored_wait(controller);
-    let wait = plan.waiting.take().map(|wait| wait.continuing(stored, now));
-    if wait.as_ref() == stored {
+fn store_wait<C, V>(plan: &mut Plan<C>, subject: &Object<V>, controller: &str, wait: Option<Wait>) {
+    if wait.as_ref() == subject.stored_wait(controller) {
         return;
     }
     let key = format!("{}{controller}", Wait::ANNOTATION_PREFIX);

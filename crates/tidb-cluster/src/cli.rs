@@ -1,7 +1,7 @@
 //! The program: its flags, upstream's, and its wiring.
 
 use anyhow::ensure;
-use windlass_runtime::{Lock, Program, Runtime, UpstreamFlags};
+use windlass_runtime::{Lock, Program, Runtime, UpstreamFlags, Verdict};
 use windlass_tidb_client::{Connector, Url, parse_proxy};
 use windlass_tidb_manager::{Installation, RENAMED_FLAGS};
 
@@ -10,6 +10,7 @@ use crate::{
     controller::Operator,
     metrics::Metrics,
     observe::{Caches, Permissions},
+    view::Cluster,
 };
 
 #[derive(clap::Args)]
@@ -60,6 +61,10 @@ impl Program for Cli {
 
     fn confined_to(&self) -> Vec<String> {
         Vec::from_iter(self.installation.confined_to())
+    }
+
+    fn check(manifest: &serde_json::Value) -> Verdict {
+        Verdict::on::<Cluster>(manifest, |cluster| Ok(cluster.wanted()?.unsupported()))
     }
 
     fn start(self, runtime: &Runtime) -> anyhow::Result<()> {

@@ -2,7 +2,9 @@
 
 use std::{sync::Arc, time::Duration};
 
-use windlass_runtime::{ApiError, Controller, Key, Object, ObjectRef, Reader, Secret, Timestamp, outside};
+use windlass_runtime::{
+    ApiError, Controller, Forecast, Key, Object, ObjectRef, Reader, Secret, Sketch, Timestamp, outside,
+};
 use windlass_tidb_client::Connector;
 
 use crate::{
@@ -82,6 +84,14 @@ impl Controller for Operator {
             Sight::AtRest(plan) => plan.clone(),
             Sight::Whole(observed) => plan::plan(observed, &self.settings, now),
         }
+    }
+
+    async fn forecast(&self, cluster: Arc<Object<Cluster>>, _: &Sketch) -> anyhow::Result<Forecast> {
+        let mut observed = self.caches.gather(cluster);
+        read_fresh(&self.reader, &mut observed).await?;
+        // Nothing that is made of these digits is stored.
+        observed.random = "0".repeat(64);
+        Ok(plan::forecast(&observed, &self.settings, Timestamp::now()))
     }
 
     fn planned(&self, sight: &Sight, plan: &Plan) {

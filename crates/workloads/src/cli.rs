@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use windlass_runtime::{
-    Lock, LockKind, Program, Runtime, Standing, Timings, UpstreamFlags,
+    Lock, LockKind, Program, Runtime, Standing, Timings, UpstreamFlags, Verdict,
     prometheus_client::metrics::gauge::Gauge,
 };
 
@@ -137,6 +137,10 @@ impl Program for Cli {
 
     fn default_lock_namespace(&self) -> Option<&'static str> {
         self.resourcelock_namespace.is_none().then_some(UPSTREAM_NAMESPACE)
+    }
+
+    fn check(manifest: &serde_json::Value) -> Verdict {
+        admission::check(manifest)
     }
 
     fn start(self, runtime: &Runtime) -> anyhow::Result<()> {

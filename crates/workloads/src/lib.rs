@@ -13,6 +13,7 @@ pub mod cluster;
 pub mod cron_job;
 pub mod daemonset;
 pub mod encoding;
+mod forecast;
 pub mod handover;
 pub mod in_place;
 pub mod names;

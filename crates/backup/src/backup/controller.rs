@@ -7,8 +7,8 @@ use serde::Deserialize;
 use windlass_api::tidb::{CompactBackup, Restore};
 use windlass_backup_protocol::{CleanPolicy, Mode, Place, Stages};
 use windlass_runtime::{
-    ApiError, Controller, Index, Key, Object, ObjectRef, Plan, Runtime, Timestamp, View, outside,
-    prometheus_client::metrics::counter::Counter,
+    ApiError, Controller, Forecast, Index, Key, Object, ObjectRef, Plan, Runtime, Sketch, Timestamp, View,
+    outside, prometheus_client::metrics::counter::Counter,
 };
 use windlass_tidb_client::{Connector, Pd};
 
@@ -85,6 +85,10 @@ impl Controller for Backups {
         super::plan(observed, &self.settings, now)
     }
 
+    async fn forecast(&self, view: Arc<Object<BackupView>>, _: &Sketch) -> anyhow::Result<Forecast> {
+        Ok(super::forecast(&self.observe(view).await?, &self.settings, Timestamp::now()))
+    }
+
     fn planned(&self, _: &Observed, plan: &Plan) {
         self.left_behind.inc_by(plan.events().filter(|event| event.reason == LEFT_BEHIND).count() as u64);
     }
@@ -104,6 +108,9 @@ impl Controller for Backups {
 
 impl Backups {
     async fn ask_pd(&self, owner: Owner<'_>, around: &Surroundings) -> Result<TaskState, ApiError> {
+        if self.launcher.reader.is_preview() {
+            return Ok(TaskState::Unknown("PD was not asked".into()));
+        }
         let Some(cluster) = &around.cluster else {
             return Ok(TaskState::Unknown("there is no such TidbCluster".into()));
         };

@@ -57,9 +57,7 @@ pub(super) fn may_have_task(backup: &Backup) -> bool {
 /// The command that the spec asks for next, by the status alone.
 pub(super) fn next_command(backup: &Backup, status: &BackupStatus) -> Option<LogCommand> {
     let is_paused = status.job.is_in(Phase::Paused);
-    let until = &backup.spec.log_truncate_until;
-    let truncation =
-        (!until.is_empty() && *until != status.log_success_truncate_until).then_some(LogCommand::Truncate);
+    let truncation = truncation(backup, status);
     match goal(backup) {
         _ if is_stopped(status) => truncation.filter(|_| is_started(status)),
         _ if never_starts(status) => None,
@@ -71,6 +69,11 @@ pub(super) fn next_command(backup: &Backup, status: &BackupStatus) -> Option<Log
         Goal::Run if is_paused => Some(LogCommand::Resume),
         _ => truncation,
     }
+}
+
+pub(super) fn truncation(backup: &Backup, status: &BackupStatus) -> Option<LogCommand> {
+    let until = &backup.spec.log_truncate_until;
+    (!until.is_empty() && *until != status.log_success_truncate_until).then_some(LogCommand::Truncate)
 }
 
 /// A task of this name that writes somewhere else belongs to another Backup, perhaps one that is gone.

@@ -10,13 +10,13 @@ use std::{sync::Arc, time::Duration};
 pub(crate) use controller::start;
 use windlass_api::tidb::{Backup, BackupStatus};
 use windlass_backup_protocol::{CleanPolicy, LogCommand, Mode, Phase, Stages, keys};
-use windlass_runtime::{Object, ObjectRef, Patch, Plan, Timestamp, Wait, parse_duration};
+use windlass_runtime::{Action, Forecast, Object, ObjectRef, Patch, Plan, Timestamp, Wait, parse_duration};
 use windlass_tidb_client::LogTask;
 
 use crate::{
     Settings,
     launch::{self, Attempt, Owner, Surroundings, Task},
-    status,
+    status, validate,
     view::{BackupView, Cluster},
 };
 
@@ -63,6 +63,22 @@ struct Pass<'a> {
     now: Timestamp,
     /// A copy. The difference is written before anything else is done.
     status: BackupStatus,
+}
+
+pub fn forecast(observed: &Observed, settings: &Settings, now: Timestamp) -> Forecast {
+    let mut forecast = Forecast::of(&plan(observed, settings, now), &observed.backup.id);
+    let Some(backup) = observed.backup.whole.as_deref() else { return forecast };
+    forecast.warnings.extend(validate::warnings(Owner::Backup(backup)));
+    if let TaskState::Unknown(why) = &observed.task {
+        forecast.waiting.take_if(|wait| wait.reason == "LogTaskUnknown");
+        forecast.caveats.push(format!("What becomes of the log's task depends on its state, and {why}"));
+    }
+    let status = backup.status.as_ref().filter(|_| observed.backup.mode == Mode::Log);
+    if status.is_some_and(|status| log::truncation(backup, status).is_some()) {
+        let detail = format!("the log before {}", backup.spec.log_truncate_until);
+        forecast.add(Action::DeleteBackup, &observed.backup.id, detail);
+    }
+    forecast
 }
 
 pub fn plan(observed: &Observed, settings: &Settings, now: Timestamp) -> Plan {

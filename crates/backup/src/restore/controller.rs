@@ -6,7 +6,9 @@ use k8s_openapi::api::{apps::v1::StatefulSet, core::v1::ConfigMap};
 use serde::Deserialize;
 use windlass_api::tidb::Restore;
 use windlass_backup_protocol::{Mode, Stages, keys};
-use windlass_runtime::{ApiError, Controller, Key, Object, ObjectRef, Plan, Runtime, Timestamp, View};
+use windlass_runtime::{
+    ApiError, Controller, Forecast, Key, Object, ObjectRef, Plan, Runtime, Sketch, Timestamp, View,
+};
 use windlass_tidb_children::config_map_in_use;
 
 use super::{Observed, is_to_be_pruned};
@@ -14,6 +16,7 @@ use crate::{
     Settings,
     caches::Caches,
     launch::{Launcher, Owner, Task},
+    validate,
     view::{Whole, is_annotated},
 };
 
@@ -68,6 +71,16 @@ impl Controller for Restores {
 
     fn plan(&self, observed: &Observed, now: Timestamp) -> Plan {
         super::plan(observed, &self.settings, now)
+    }
+
+    async fn forecast(&self, restore: Arc<Object<Whole<Restore>>>, _: &Sketch) -> anyhow::Result<Forecast> {
+        let mut forecast =
+            Forecast::of(&self.plan(&self.observe(restore.clone()).await?, Timestamp::now()), &restore.id);
+        if is_unfinished(&restore) && forecast.refusal.is_none() {
+            forecast.caveats.push("Which tables it writes depends on the backup, which was not read".into());
+            forecast.warnings.extend(validate::warnings(Owner::Restore(&restore)));
+        }
+        Ok(forecast)
     }
 
     async fn call(&self, call: &Infallible) -> Result<(), ApiError> {

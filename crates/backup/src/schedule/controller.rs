@@ -6,8 +6,8 @@ use parking_lot::Mutex;
 use windlass_api::tidb::CompactBackup;
 use windlass_backup_protocol::keys::label;
 use windlass_runtime::{
-    ApiError, Cache, Controller, Index, Key, Object, ObjectRef, Plan, Queue, Reader, Runtime, Timestamp,
-    Undecodable,
+    ApiError, Cache, Controller, Forecast, Index, Key, Object, ObjectRef, Plan, Queue, Reader, Runtime,
+    Sketch, Timestamp, Undecodable,
 };
 
 use super::{
@@ -175,6 +175,10 @@ impl Controller for Schedules {
 
     fn plan(&self, observed: &Observed, now: Timestamp) -> Plan {
         super::plan(observed, &self.settings, now)
+    }
+
+    async fn forecast(&self, schedule: Arc<Object<Schedule>>, _: &Sketch) -> anyhow::Result<Forecast> {
+        Ok(super::forecast(&self.observe(schedule).await?, &self.settings, Timestamp::now()))
     }
 
     fn planned(&self, observed: &Observed, _: &Plan) {

@@ -16,13 +16,15 @@ mod snapshots;
 mod tests;
 mod view;
 
+use std::collections::HashMap;
+
 pub(crate) use children::named_by_labels;
 pub(crate) use controller::start;
 use jiff::{SignedDuration, Timestamp};
 pub use view::{Family, Observed, Peer, Schedule};
-use windlass_api::tidb::{BackupScheduleSpec, BackupScheduleStatus};
+use windlass_api::tidb::BackupScheduleStatus;
 use windlass_backup_protocol::in_seconds;
-use windlass_runtime::{Event, ObjectRef, Patch, Plan, Wait, Write, parse_duration};
+use windlass_runtime::{Action, Event, Forecast, Object, Patch, Plan, Wait, Write, parse_duration};
 
 use self::{
     notices::Notices,
@@ -71,16 +73,47 @@ pub fn plan(observed: &Observed, settings: &Settings, now: Timestamp) -> Plan {
     plan
 }
 
-/// The Backups that would be deleted at `now` if the schedule had the retention settings of `edited`.
-pub fn forecast(
-    observed: &Observed,
-    edited: &BackupScheduleSpec,
-    settings: &Settings,
-    now: Timestamp,
-) -> Result<Vec<ObjectRef>, String> {
-    let status = current_status(observed, settings, now);
-    let verdict = retention::judge(observed, Policy::of(edited)?, &status, settings, now);
-    Ok(verdict.backups.iter().map(|backup| backup.id.clone()).collect())
+/// What it does at `now`. What will expire later is not counted.
+pub fn forecast(observed: &Observed, settings: &Settings, now: Timestamp) -> Forecast {
+    let (schedule, plan) = (&observed.family.schedule, plan(observed, settings, now));
+    let mut forecast = Forecast::of(&plan, &schedule.id);
+    let backups: HashMap<_, _> = observed.family.labelled.iter().map(|backup| (&backup.id, backup)).collect();
+    for effect in forecast.effects.iter_mut().filter(|effect| effect.action == Action::Delete) {
+        match backups.get(&effect.target) {
+            Some(backup) if backup.discards_data() => effect.action = Action::DeleteBackup,
+            Some(_) => effect.detail = "its data stays in the storage".into(),
+            None => {}
+        }
+    }
+    for write in plan.writes() {
+        if let Write::Patch(patch) = write
+            && patch.body.pointer("/spec/logTruncateUntil").is_some()
+        {
+            forecast.add(
+                Action::DeleteBackup,
+                &patch.target,
+                "the log before the oldest snapshot that stays",
+            );
+        }
+    }
+    forecast.waiting.take_if(|wait| wait.reason == "WithoutEffect");
+    forecast.warnings.extend(notices::without_effect(&schedule.spec).map(|remark| remark.message));
+    forecast
+}
+
+/// The faults of a schedule by itself, and of the Backups that it would make.
+pub(crate) fn check(schedule: Object<Schedule>, settings: &Settings) -> Result<Vec<String>, String> {
+    let observed = Observed {
+        family: Family { schedule: schedule.into(), labelled: Vec::new() },
+        log: None,
+        compactions: Vec::new(),
+        last_job: None,
+        unreadable: None,
+        peers: Some(Vec::new()),
+        server_time: None,
+    };
+    let Forecast { refusal, warnings, .. } = forecast(&observed, settings, Timestamp::now());
+    refusal.map_or(Ok(warnings), Err)
 }
 
 fn current_status(observed: &Observed, settings: &Settings, now: Timestamp) -> BackupScheduleStatus {

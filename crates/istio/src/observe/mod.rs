@@ -9,6 +9,7 @@ use std::{
 };
 
 pub use observer::Observer;
+pub use rehearsal::WorkloadChange;
 use semver::Version;
 use windlass_runtime::{Key, Object, Timestamp};
 

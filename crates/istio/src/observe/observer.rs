@@ -14,7 +14,7 @@ use windlass_runtime::{
     Timestamp,
 };
 
-use super::{Desired, Duty, Live, Observed, rehearsal};
+use super::{Desired, Duty, Live, Observed, WorkloadChange, rehearsal};
 use crate::{
     Problem, Settings,
     class::{Class, Id},
@@ -154,6 +154,24 @@ impl Observer {
         Ok(observed)
     }
 
+    /// For a forecast: how each existing workload that is to be applied would change.
+    pub async fn workload_changes(
+        &self,
+        observed: &Observed,
+    ) -> Result<BTreeMap<Id, WorkloadChange>, ApiError> {
+        let mut changes = BTreeMap::new();
+        let Desired::Rendered(rendering) = &observed.desired else { return Ok(changes) };
+        let claims = claim::all(observed, rendering);
+        let due =
+            claims.each().filter(|it| it.need != claim::Need::Nothing && observed.objections.is_empty());
+        for manifest in Vec::from_iter(due.map(|claim| claim.manifest).filter(|it| it.id.class.is_workload()))
+        {
+            let change = rehearsal::workload_change(&self.reader, observed, manifest).await?;
+            changes.extend(change.map(|change| (manifest.id.clone(), change)));
+        }
+        Ok(changes)
+    }
+
     fn read_caches(&self, resource: Live<Resource>) -> Observed {
         let duty = |resource: &Resource| Duty::of(resource, &self.settings.revision);
         let peers: Vec<_> =
@@ -196,6 +214,12 @@ impl Observer {
         let kubernetes = self.reader.get_path::<Info>("/version").await?.unwrap_or_default().git_version;
         let order =
             Order { owner: subject.clone(), spec: spec.clone(), version: version.clone(), kubernetes };
+        if self.reader.is_preview() {
+            let outcome = self.renderer.render(&order).await;
+            return Ok(
+                outcome.map_or_else(Desired::Impossible, |rendering| Desired::Rendered(rendering.into()))
+            );
+        }
         let (renderer, metrics) = (self.renderer.clone(), self.metrics.clone());
         let job = self.renderings.get(order, move |order| attempt(renderer.clone(), metrics.clone(), order));
         let replaced = self.remember(subject, |memory| memory.rendering.replace(job.clone()));

@@ -3,6 +3,7 @@
 
 pub mod apply;
 pub mod claim;
+mod forecast;
 mod health;
 pub mod leftovers;
 mod overlap;
@@ -15,6 +16,7 @@ pub mod version;
 use k8s_openapi::{api::core::v1::Namespace, apimachinery::pkg::apis::meta::v1::ObjectMeta};
 use windlass_runtime::{Patch, Plan, SignedDuration, Timestamp, Wait, Write};
 
+pub use self::forecast::forecast;
 use self::{
     claim::{Claims, Need},
     leftovers::Leftovers,

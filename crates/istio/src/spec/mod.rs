@@ -14,6 +14,7 @@ pub(crate) use merge::overlay;
 use semver::Version;
 use serde_json::{Map, Value};
 use windlass_api::istio::{ComponentSpec, IstioOperatorSpec, KubernetesSettings};
+use windlass_runtime::Verdict;
 
 use crate::{Problem, Stage, component::Component, tree};
 
@@ -68,6 +69,10 @@ impl Part {
     }
 }
 
+const LAST_WITH_OPERATOR: Version = Version::new(1, 23, 6);
+/// The newest release whose keys are in `keys.txt`.
+const LAST_KNOWN_MINOR: u64 = 30;
+
 /// What validation finds.
 #[derive(Default)]
 struct Findings {
@@ -80,6 +85,30 @@ pub fn read(spec: &Value) -> Result<IstioOperatorSpec, Problem> {
     let mut spec = spec.clone();
     tidy::tidy(&mut spec);
     decode(spec, &mut Findings::default())
+}
+
+/// What is wrong whatever the charts. With none at hand, only the keys of the releases that we know are known.
+pub fn check(spec: &Value, version: Option<Version>) -> Verdict {
+    let mut spec = spec.clone();
+    let mut findings = Findings { errors: Vec::new(), warnings: tidy::tidy(&mut spec) };
+    let outcome = decode(spec, &mut findings).and_then(|given| {
+        let (version, mut of_values) = (&version.unwrap_or(LAST_WITH_OPERATOR), Findings::default());
+        let setting = Setting {
+            version,
+            kubernetes: "",
+            profile: Value::Null,
+            chart_defaults: Value::Null,
+            force: false,
+        };
+        known::check(&given, &setting, &mut of_values);
+        let is_fault = |error: &String| error.contains(": unknown key") && version.minor <= LAST_KNOWN_MINOR;
+        let (faults, doubts): (Vec<_>, Vec<_>) = of_values.errors.into_iter().partition(is_fault);
+        findings.errors.extend(faults);
+        findings.warnings.extend(doubts.into_iter().chain(of_values.warnings));
+        validate::check(&given, &mut findings)
+    });
+    findings.errors.extend(outcome.err().map(|problem| problem.message));
+    Verdict { faults: findings.errors, warnings: findings.warnings }
 }
 
 pub fn resolve(spec: &Value, setting: Setting) -> Result<Mesh, Problem> {

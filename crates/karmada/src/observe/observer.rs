@@ -131,7 +131,6 @@ impl Observer {
     async fn look_further(&self, reader: &Reader, observed: &mut Observed) {
         let Observed { resource, instance, host: Ok(host), .. } = observed else { return };
         let is_remote = instance.host_secret().is_some();
-        observed.tarball = self.tarball(resource, instance, observed.source.clone());
         for (secret, key) in [
             (&mut observed.custom_authority, instance.authority_secret()),
             (&mut observed.external_etcd, instance.external_etcd_secret()),
@@ -140,6 +139,10 @@ impl Observer {
                 *secret = Some(self.read_secret(reader, key, instance, is_remote).await);
             }
         }
+        if reader.is_preview() {
+            return;
+        }
+        observed.tarball = self.tarball(resource, instance, observed.source.clone());
         if is_remote && host.services.is_empty() && host.secrets.is_empty() {
             let namespace = outside(reader.get::<Namespace>(&*instance.names.namespace)).await;
             host.lacks_namespace = matches!(namespace, Ok(None));

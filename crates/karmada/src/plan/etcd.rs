@@ -132,6 +132,11 @@ pub(super) fn can_spare_a_member(live: &Workload) -> bool {
     live.ready() >= live.spec.replicas || !live.is_updated() || live.ready() == 0
 }
 
+pub(super) fn loses_data_on_restart(etcd: &Member, live: &Workload) -> bool {
+    let pod = json!(etcd.wanted.pod);
+    risk(&Storage::of(&pod, &json!(etcd.wanted.claim)), &live.spec.template.spec, &canonical(pod)).is_some()
+}
+
 fn risk(storage: &Storage, before: &Value, after: &Value) -> Option<&'static str> {
     if !storage.outlives_pods() {
         return Some("which would lose the data in its emptyDir");

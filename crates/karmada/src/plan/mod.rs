@@ -9,6 +9,7 @@ mod crds;
 mod endpoint;
 mod etcd;
 mod expiry;
+mod forecast;
 mod kubeconfigs;
 mod member;
 mod pki;
@@ -24,6 +25,7 @@ use std::fmt;
 
 use windlass_runtime::{Key, ObjectRef, Patch, Plan, SignedDuration, Timestamp, Wait, Write};
 
+pub use self::forecast::forecast;
 use self::report::{Obstacle, Report};
 use crate::{
     component::Component,
@@ -137,7 +139,7 @@ impl Pass<'_> {
         };
         let mut members = member::all(self.instance, host, founding);
         let upgrade = self.skew(&members);
-        self.hold(&mut members, host, &secrets, upgrade);
+        self.hold(&mut members, host, secrets.lacks_etcds, upgrade);
         let api = self.api(host, &members, &secrets.authority, upgrade);
         self.workloads(host, &members, &secrets, &api);
     }

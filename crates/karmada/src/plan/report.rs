@@ -84,6 +84,13 @@ impl Report {
         self.note(format!("{}; annotate with {APPLY_ALL_FIELDS}=true to apply the spec", note.into()));
     }
 
+    /// The first thing that needs the user, and what else the spec asks for in vain.
+    pub fn into_objections(mut self) -> (Option<Wait>, Vec<String>) {
+        let wait = self.obstacles.into_iter().find(|obstacle| obstacle.needs_user).map(|it| it.wait);
+        self.notes.retain(|note| wait.as_ref().is_none_or(|wait| wait.message != *note));
+        (wait, self.notes)
+    }
+
     pub fn complete(&mut self) {
         self.is_thorough = true;
     }

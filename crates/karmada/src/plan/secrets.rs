@@ -111,7 +111,7 @@ pub(super) fn renewal_for(component: Component, names: &Names, host: &Host) -> O
     renewals.max().filter(|_| component != Component::Etcd)
 }
 
-fn mounted(component: Component, names: &Names) -> impl Iterator<Item = String> {
+pub(super) fn mounted(component: Component, names: &Names) -> impl Iterator<Item = String> {
     let kubeconfig = component.has_kubeconfig().then(|| names.kubeconfig(component));
     let etcd = (component.uses_etcd() || component == Component::Etcd).then(|| names.etcd_cert());
     let webhook = (component == Component::Webhook).then(|| names.webhook_cert());

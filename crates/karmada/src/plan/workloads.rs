@@ -20,11 +20,11 @@ use crate::{component::Component, observe::Host};
 const LONGEST_QUEUE: SignedDuration = SignedDuration::from_mins(10);
 
 impl Pass<'_> {
-    pub(super) fn hold(&mut self, members: &mut [Member], host: &Host, secrets: &Secrets, upgrade: Upgrade) {
+    pub(super) fn hold(&mut self, members: &mut [Member], host: &Host, lacks_etcds: bool, upgrade: Upgrade) {
         for member in members {
             member.is_held = (member.component() == Component::Etcd && self.holds_etcd(member, host))
                 || (member.changes_image() && upgrade == Upgrade::Refused)
-                || (member.component().uses_etcd() && secrets.lacks_etcds);
+                || (member.component().uses_etcd() && lacks_etcds);
         }
     }
 
@@ -101,7 +101,7 @@ impl Pass<'_> {
         Change::Nothing
     }
 
-    fn report_on(&mut self, member: &Member) {
+    pub(super) fn report_on(&mut self, member: &Member) {
         let target = member.wanted.target();
         let Some(live) = member.live else {
             let wait =
@@ -146,7 +146,9 @@ impl Pass<'_> {
         }
     }
 
-    fn remove_dropped(&mut self, host: &Host) {
+    /// The components that have left the spec, and are to go.
+    pub(super) fn dropped(&mut self, host: &Host) -> Vec<Component> {
+        let mut dropped = Vec::new();
         if self.instance.local_etcd().is_none()
             && let Some(etcd) = host.workloads.get(&Component::Etcd)
         {
@@ -163,8 +165,15 @@ impl Pass<'_> {
             {
                 self.report
                     .note_until_opt_in(format!("{} was no longer in the spec at the takeover", live.id));
-                continue;
+            } else {
+                dropped.push(component);
             }
+        }
+        dropped
+    }
+
+    fn remove_dropped(&mut self, host: &Host) {
+        for component in self.dropped(host) {
             // An APIService without its server breaks discovery, and so the deletion of namespaces.
             let mut plan = Plan::new();
             let writes = removal(component, self.instance, host);

@@ -107,7 +107,7 @@ impl Pass<'_> {
 
     fn head_for(&mut self, rest: &AtRest, to: &Rendered, policy: &Policy, obstacle: Option<&str>) {
         let name = to.source.name_any();
-        let mut disruption = match disruption::forecast(&rest.current.config, &to.config, policy) {
+        let disruption = match disruption::forecast(&rest.current.config, &to.config, policy) {
             Err(error) => return self.refuse_config(&error),
             Ok(_) if rest.forced => Disruption::REBOOT,
             Ok(Some(disruption)) => disruption,
@@ -123,7 +123,7 @@ impl Pass<'_> {
                 &format!("cannot apply {name}: {obstacle}"),
             );
         }
-        disruption.drain &= self.observed.node.progress().control_plane_topology != "SingleReplica";
+        let disruption = disruption.on(self.observed.node.progress());
 
         if self.observed.node.progress().state != State::Working {
             self.plan.event(Event::normal("UpdatePlanned", format!("{name} needs: {disruption}")));

@@ -8,6 +8,7 @@ mod registries;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use windlass_machine_config_protocol::Progress;
 
 pub use self::policy::{CONTAINER_RUNTIMES, KUBELET, OPTIONAL_SERVICES, Policy};
 use crate::config::{Config, Diff};
@@ -56,6 +57,11 @@ impl Disruption {
             self.actions.insert(0, Action::DaemonReload);
         }
         self
+    }
+
+    /// A cluster of one node has nowhere to drain to.
+    pub fn on(self, node: &Progress) -> Self {
+        Self { drain: self.drain && node.control_plane_topology != "SingleReplica", ..self }
     }
 
     /// The services that the actions reload or restart.

@@ -2,7 +2,7 @@
 
 use windlass_api::machine_config::MachineConfigPoolStatus;
 use windlass_machine_config_protocol::condition::{self, RENDER_DEGRADED};
-use windlass_runtime::{Event, Patch, Plan, Timestamp};
+use windlass_runtime::{Event, Patch, Plan, Timestamp, Wait};
 
 use super::Observed;
 use super::target::Failure;
@@ -21,6 +21,7 @@ pub fn report_success(plan: &mut Plan, observed: &Observed, warnings: &[String],
 pub fn report_failure(plan: &mut Plan, observed: &Observed, failure: &Failure, now: Timestamp) {
     plan.rejected = true;
     let message = format!("Cannot render pool {}: {failure}", observed.pool.name());
+    plan.wait(Wait::new(RENDER_DEGRADED, &message));
     if set(plan, observed, true, &message, now) {
         let reason = if matches!(failure, Failure::SelectingAll) { "SelectingAll" } else { RENDER_DEGRADED };
         plan.event(Event::warning(reason, message));

@@ -3,6 +3,7 @@
 //! The order matters. A rendered config exists, intact and with no pruning mark, before the pool names it.
 
 mod condition;
+mod forecast;
 mod prune;
 mod rendered_config;
 mod target;
@@ -14,7 +15,9 @@ use std::sync::Arc;
 
 use windlass_runtime::{Plan, SignedDuration, Timestamp, Undecodable};
 
+pub use self::forecast::forecast;
 use self::target::Target;
+pub use self::target::check_pool;
 use crate::views::{Config, Pool, Shared};
 
 pub struct Observed {

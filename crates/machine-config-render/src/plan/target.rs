@@ -98,7 +98,7 @@ impl Target {
     }
 }
 
-fn check_pool(pool: &Object<Pool>) -> Result<(), Failure> {
+pub fn check_pool(pool: &Object<Pool>) -> Result<(), Failure> {
     if pool.name().len() > MAX_POOL_NAME {
         return Err(Failure::NameTooLong);
     }

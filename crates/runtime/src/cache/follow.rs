@@ -15,7 +15,7 @@ use serde_json::value::RawValue;
 use tokio::{io::AsyncBufReadExt, time::Instant};
 use tokio_util::io::StreamReader;
 
-use super::store::Sink;
+use super::{Layers, store::Sink};
 use crate::{
     ApiError, Kind, Selector,
     client::Client,
@@ -59,18 +59,31 @@ impl Source {
         (!self.labels.selects_all()).then(|| self.labels.to_string())
     }
 
-    /// Reads the server's present state, and returns its version.
+    /// Reads the present state, and returns its version.
     pub async fn list(
         &self,
         client: &Client,
         namespace: Option<&str>,
+        each: impl FnMut(&Header, &str),
+    ) -> Result<u64, ApiError> {
+        match &client.sketch {
+            Some(sketch) => Box::pin(sketch.list(self, client, namespace, each)).await,
+            None => self.list_live(client, namespace, PAGE_SIZE, each).await,
+        }
+    }
+
+    pub async fn list_live(
+        &self,
+        client: &Client,
+        namespace: Option<&str>,
+        page_size: u32,
         mut each: impl FnMut(&Header, &str),
     ) -> Result<u64, ApiError> {
         let collection = self.kind.collection(namespace);
         let mut params = ListParams {
             label_selector: self.label_query(),
             field_selector: self.fields.clone(),
-            limit: Some(PAGE_SIZE),
+            limit: Some(page_size),
             ..ListParams::default()
         };
         loop {
@@ -100,12 +113,29 @@ pub(super) struct Follower {
 
 impl Follower {
     pub async fn run(self) {
+        if let Some(sketch) = &self.client.sketch {
+            return self.list_once(sketch).await;
+        }
         let mut relists = self.sink.relists();
         loop {
             let round = *relists.borrow_and_update();
             tokio::select! {
                 () = self.follow(round) => {}
                 _ = relists.changed() => {}
+            }
+        }
+    }
+
+    /// A preview cannot wait for a CRD, and takes a kind without one to have no objects.
+    async fn list_once(&self, sketch: &Layers) {
+        match self.relist(0).await {
+            Ok(_) => {}
+            Err(error) if self.optional || error.is(StatusCode::NOT_FOUND) => {
+                self.do_without(&error, 0, &mut None)
+            }
+            Err(error) => {
+                sketch.failure.lock().get_or_insert((self.source.kind.clone(), error));
+                self.sink.fail_list(&self.namespace, 0);
             }
         }
     }

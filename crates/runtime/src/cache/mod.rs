@@ -3,6 +3,7 @@
 //! A cache may lag behind other writers, but shows this process's own writes as soon as they return.
 
 mod follow;
+mod sketch;
 mod store;
 
 use std::{
@@ -17,6 +18,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::task::JoinSet;
 
+pub(crate) use self::sketch::Layers;
+pub use self::sketch::Sketch;
 use self::{
     follow::{Follower, Source},
     store::{IndexTable, Scope, Sink, Store},
@@ -212,6 +215,7 @@ impl<V: View> Watch<V> {
         let Self { reader, source, scopes, confirm, optional, .. } = self;
         let store = Arc::new(Store::new(source.clone(), reader.shared.selector.clone(), &scopes));
         let sink: Arc<dyn Sink> = store.clone();
+        reader.client.sketch.iter().for_each(|sketch| sketch.feed(&sink));
         let mut open = reader.shared.open.lock();
         open.retain(|cache| cache.sink.strong_count() > 0);
         open.push(OpenCache { sink: Arc::downgrade(&sink), confirm });
@@ -272,6 +276,7 @@ impl Reader {
     /// A reader for another cluster, which may have one cache of each kind. `wake` is called when one of them changes,
     /// and when the cluster is lost or found.
     pub fn remote(&self, access: &Access, wake: impl Fn() + Send + Sync + 'static) -> anyhow::Result<Self> {
+        anyhow::ensure!(!self.is_preview(), "a preview uses no stored credentials");
         let link = Some(Arc::new(Link::new(wake)));
         let shared =
             Shared { namespaces: Vec::new(), selector: Selector::default(), open: Mutex::default(), link };
@@ -283,6 +288,11 @@ impl Reader {
         let Some(link) = &self.shared.link else { return Ok(()) };
         let listed = outside(tokio::time::timeout(FIRST_CONTACT, self.all_synced())).await;
         link.state().and(listed.map_err(|_| "no answer from the API server".into()))
+    }
+
+    /// Whether it serves a [`Preview`](crate::Preview), which asks nothing of any system but the API server.
+    pub fn is_preview(&self) -> bool {
+        self.client.sketch.is_some()
     }
 
     /// Those of `--namespace`. None means all.
@@ -349,6 +359,9 @@ impl Reader {
         // A name that someone typed into an annotation must stay one path segment.
         if key.name.is_empty() || key.name.starts_with('.') || key.name.contains(['/', '?', '#', '%', ' ']) {
             return Ok(None);
+        }
+        if let Some(known) = self.client.sketch.as_ref().and_then(|sketch| sketch.get(kind, key)) {
+            return Ok(known.as_deref().map(Into::into));
         }
         let (collection, params) = (kind.collection(key.namespace.as_deref()), GetParams::default());
         let request = match metadata {

@@ -1,6 +1,7 @@
 //! Plans: what one pass wants done, as data that tests, `--dry-run` and forecasts can read.
 
 mod event;
+mod merge;
 mod wait;
 mod write;
 
@@ -8,6 +9,7 @@ use std::{convert::Infallible, fmt};
 
 pub use event::Event;
 use jiff::Timestamp;
+pub use merge::merge_strategically;
 pub use wait::{Wait, WaitedOn};
 pub use write::{Deletion, Patch, Write};
 
@@ -109,6 +111,13 @@ impl<C> Plan<C> {
     pub fn recheck_at(&mut self, time: Timestamp) -> &mut Self {
         self.recheck = Some(self.recheck.map_or(time, |earlier| earlier.min(time)));
         self
+    }
+
+    /// Why the subject is invalid, if it is.
+    pub fn refusal(&self) -> Option<&str> {
+        let warning = self.events().find(|event| event.warning).map(|event| &*event.message);
+        let cause = self.waiting.as_ref().map(|wait| &*wait.message).or(warning);
+        self.rejected.then(|| cause.unwrap_or("its status says why"))
     }
 
     /// In order, with those of each aside in its place.

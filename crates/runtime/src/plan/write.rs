@@ -237,6 +237,18 @@ impl Patch {
         self.body == json!({})
     }
 
+    pub fn changes_pod_template(&self) -> bool {
+        self.body.pointer("/spec/template").is_some()
+    }
+
+    /// Does to `object` what the API server would, preconditions aside.
+    pub fn apply_to(&self, object: &mut Value) {
+        match self.strategic {
+            true => super::merge_strategically(object, &self.body),
+            false => json_patch::merge(object, &self.body),
+        }
+    }
+
     /// The version that the object must still have.
     pub fn precondition(&self) -> Option<u64> {
         self.conditional.then_some(self.observed)

@@ -1,12 +1,13 @@
 //! Prometheus metrics, under the names that controller-runtime's dashboards expect.
 
 use std::{
+    collections::HashMap,
     sync::{LazyLock, atomic::AtomicU64},
     time::Duration,
 };
 
 use http::{Method, StatusCode};
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use prometheus_client::{
     metrics::{
         counter::Counter,
@@ -16,6 +17,8 @@ use prometheus_client::{
     },
     registry::{Metric, Registry},
 };
+
+use crate::{Key, Wait};
 
 pub(crate) type Labels = Vec<(&'static str, String)>;
 type Seconds = Gauge<f64, AtomicU64>;
@@ -55,6 +58,7 @@ pub(crate) struct Metrics {
     requests: Family<Labels, Counter>,
     request_duration: Histograms,
     leading: Family<Labels, Gauge>,
+    waiting: Family<Labels, Gauge>,
 }
 
 pub(crate) struct ControllerMetrics {
@@ -66,6 +70,8 @@ pub(crate) struct ControllerMetrics {
     pub max_concurrent: Gauge,
     pub active: Gauge,
     pub time: Histogram,
+    /// The reason under which each waiting subject has its series.
+    reasons: Mutex<HashMap<Key, String>>,
 }
 
 pub(crate) struct QueueMetrics {
@@ -136,6 +142,7 @@ impl Metrics {
                 request,
             ),
             leading: add(r, "leader_election_master_status", "1 while this replica holds the lock"),
+            waiting: add(r, "windlass_waiting_since_seconds", "When an object began to wait, in Unix time"),
             registry: RwLock::new(registry),
         }
     }
@@ -169,6 +176,7 @@ impl Metrics {
             max_concurrent: self.max_concurrent.get_or_create_owned(labels),
             active: self.active.get_or_create_owned(labels),
             time: self.time.get_or_create_owned(labels),
+            reasons: Mutex::default(),
         };
         // Series that start at zero let `rate` see the first error.
         for result in ["success", "error", "requeue", "requeue_after"] {
@@ -207,6 +215,20 @@ impl Metrics {
 }
 
 impl ControllerMetrics {
+    pub fn waiting(&self, subject: &Key, wait: Option<&Wait>) {
+        let labels = |reason| {
+            vec![("controller", self.name.into()), ("object", subject.to_string()), ("reason", reason)]
+        };
+        let mut reasons = self.reasons.lock();
+        if let Some(reason) = reasons.remove(subject) {
+            get().waiting.remove(&labels(reason));
+        }
+        if let Some(Wait { reason, since: Some(since), .. }) = wait {
+            get().waiting.get_or_create(&labels(reason.clone())).set(since.as_second());
+            reasons.insert(subject.clone(), reason.clone());
+        }
+    }
+
     pub fn result(&self, result: &str) -> Counter {
         get()
             .reconciles

@@ -32,7 +32,7 @@ use std::{
     time::Duration,
 };
 
-pub use forecast::{Forecast, forecast};
+pub use forecast::forecast;
 pub(crate) use password::{password_secret, wants_password};
 pub(crate) use volumes::has_wanted_claims;
 use windlass_api::tidb::TidbClusterStatus;

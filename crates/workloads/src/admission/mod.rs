@@ -8,6 +8,7 @@ pub mod entries;
 mod flags;
 mod handler;
 pub mod kinds;
+mod offline;
 mod registry;
 pub mod rules;
 pub mod unknown_fields;
@@ -15,6 +16,7 @@ pub mod unknown_fields;
 use std::{sync::Arc, time::Duration};
 
 pub use flags::WebhookFlags;
+pub use offline::{as_stored, check};
 pub(crate) use registry::Registry;
 use tokio::sync::Notify;
 use windlass_runtime::{

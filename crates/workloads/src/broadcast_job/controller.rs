@@ -2,7 +2,7 @@
 
 use std::{convert::Infallible, sync::Arc};
 
-use windlass_runtime::{ApiError, Controller, Key, ObjectRef, Plan, Runtime, Timestamp};
+use windlass_runtime::{ApiError, Controller, Forecast, Key, ObjectRef, Plan, Runtime, Sketch, Timestamp};
 
 use super::{KIND, Observed, plan, status::has_ended};
 use crate::{
@@ -46,6 +46,10 @@ impl Controller for BroadcastJobs {
 
     fn plan(&self, observed: &Observed, now: Timestamp) -> Plan {
         plan(observed, &self.0.settings, now)
+    }
+
+    async fn forecast(&self, job: Held<BroadcastJob>, sketch: &Sketch) -> anyhow::Result<Forecast> {
+        crate::forecast::play(self, job, sketch).await
     }
 
     async fn call(&self, call: &Infallible) -> Result<(), Infallible> {

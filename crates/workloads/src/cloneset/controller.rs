@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, convert::Infallible, sync::Arc};
 
 use serde_json::Value;
-use windlass_runtime::{ApiError, Controller, Key, ObjectRef, Plan, Runtime, Timestamp};
+use windlass_runtime::{ApiError, Controller, Forecast, Key, ObjectRef, Plan, Runtime, Sketch, Timestamp};
 
 use super::{KIND, Observed, claims::pod_name, plan};
 use crate::{
@@ -63,6 +63,10 @@ impl Controller for CloneSets {
 
     fn plan(&self, observed: &Observed, now: Timestamp) -> Plan {
         plan(observed, &self.0.settings, now)
+    }
+
+    async fn forecast(&self, set: Held<CloneSet>, sketch: &Sketch) -> anyhow::Result<Forecast> {
+        crate::forecast::play(self, set, sketch).await
     }
 
     async fn call(&self, call: &Infallible) -> Result<(), ApiError> {

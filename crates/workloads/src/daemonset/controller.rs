@@ -3,7 +3,7 @@
 use std::{convert::Infallible, sync::Arc};
 
 use windlass_runtime::{
-    ApiError, Cache, Controller, Key, ObjectRef, Plan, Queue, Runtime, Selector, Timestamp,
+    ApiError, Cache, Controller, Forecast, Key, ObjectRef, Plan, Queue, Runtime, Selector, Sketch, Timestamp,
 };
 
 use super::{KIND, Observed, plan};
@@ -72,6 +72,10 @@ impl Controller for DaemonSets {
 
     fn plan(&self, observed: &Observed, now: Timestamp) -> Plan {
         plan(observed, &self.0.settings, now)
+    }
+
+    async fn forecast(&self, set: Held<DaemonSet>, sketch: &Sketch) -> anyhow::Result<Forecast> {
+        crate::forecast::play(self, set, sketch).await
     }
 
     async fn call(&self, call: &Infallible) -> Result<(), ApiError> {

@@ -8,7 +8,9 @@ use std::{
 
 use futures::{StreamExt, TryStreamExt, stream};
 use serde::Deserialize;
-use windlass_runtime::{ApiError, Controller, Index, Key, Labels, Plan, Queue, Runtime, Timestamp, View};
+use windlass_runtime::{
+    ApiError, Controller, Forecast, Index, Key, Labels, Plan, Queue, Runtime, Sketch, Timestamp, View,
+};
 
 use super::{Observed, SidecarSet, plan, stamps};
 use crate::{
@@ -89,6 +91,10 @@ impl Controller for SidecarSets {
 
     fn plan(&self, observed: &Observed, now: Timestamp) -> Plan {
         plan(observed, &self.cluster.settings, now)
+    }
+
+    async fn forecast(&self, set: Held<SidecarSet>, sketch: &Sketch) -> anyhow::Result<Forecast> {
+        crate::forecast::play(self, set, sketch).await
     }
 
     async fn call(&self, call: &Infallible) -> Result<(), ApiError> {

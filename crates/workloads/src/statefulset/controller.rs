@@ -3,7 +3,8 @@
 use std::{collections::BTreeSet, convert::Infallible, sync::Arc};
 
 use windlass_runtime::{
-    ApiError, Cache, Controller, Index, Key, ObjectRef, Plan, Queue, Runtime, Timestamp, View,
+    ApiError, Cache, Controller, Forecast, Index, Key, ObjectRef, Plan, Queue, Runtime, Sketch, Timestamp,
+    View,
 };
 
 use super::{KIND, Observed, claims, ordinals, plan, terms::Terms};
@@ -117,6 +118,10 @@ impl Controller for StatefulSets {
 
     fn plan(&self, observed: &Observed, now: Timestamp) -> Plan {
         plan(observed, &self.cluster.settings, now)
+    }
+
+    async fn forecast(&self, set: Held<StatefulSet>, sketch: &Sketch) -> anyhow::Result<Forecast> {
+        crate::forecast::play(self, set, sketch).await
     }
 
     async fn call(&self, call: &Infallible) -> Result<(), ApiError> {

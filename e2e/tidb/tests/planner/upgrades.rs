@@ -1,5 +1,6 @@
 use crate::world::{BROKEN, CLUSTER, World};
-use windlass_tidb_cluster::plan::{Forecast, forecast};
+use windlass_runtime::Action;
+use windlass_tidb_cluster::plan::forecast;
 
 const NEWER: &str = "{version: v8.5.0}";
 
@@ -13,14 +14,14 @@ fn upgrading_tikv() -> World {
 fn components_update_in_order_from_their_highest_ordinal_as_the_forecast_says() {
     let mut world = World::usual();
     world.edit(NEWER);
-    let predicted = forecast(&world.observe(), &world.settings, world.now).unwrap();
+    let predicted = forecast(&world.observe(), &world.settings, world.now);
 
     world.settle();
 
     let order = ["pd-2", "pd-1", "pd-0", "tikv-2", "tikv-1", "tikv-0", "tidb-1", "tidb-0"]
         .map(|pod| format!("db-{pod}"));
     assert_eq!(world.logged("stopped "), order);
-    assert_eq!(predicted, Forecast { restarted: order.into(), ..Forecast::default() });
+    assert_eq!(predicted.names(Action::Restart), order);
     assert_eq!(world.logged("ask pd to let db-pd"), ["-2 lead"]);
     assert!(world.servers.evicted.is_empty());
     assert_eq!(

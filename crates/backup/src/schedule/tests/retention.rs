@@ -1,4 +1,5 @@
 use serde_json::json;
+use windlass_runtime::Action;
 
 use super::{
     LOG,
@@ -149,12 +150,11 @@ fn a_stalled_log_is_not_truncated_past_its_last_base() {
 #[test]
 fn the_forecast_of_an_edit_is_what_the_edit_then_deletes() {
     let mut world = World::with(&[]);
-    let observed = world.play("CFCC").observe("s");
-    let mut edited = observed.family.schedule.spec.clone();
-    edited.max_backups = Some(2);
+    world.play("CFCC").schedules.patch("s", json!({"spec": {"maxBackups": 2}}));
 
-    let doomed = forecast(&observed, &edited, &world.settings, world.now).unwrap();
+    let foreseen = forecast(&world.observe("s"), &world.settings, world.now);
 
-    assert_eq!(Vec::from_iter(doomed.iter().map(|id| id.key.name.to_string())), [name(1), name(2)]);
+    let doomed = [foreseen.names(Action::DeleteBackup), foreseen.names(Action::Delete)].concat();
+    assert_eq!(doomed, [name(1), name(2)]);
     assert_eq!(world.edit("maxBackups: 2").hours(), [3, 4]);
 }

@@ -6,7 +6,7 @@ mod ready;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 pub(super) use members::refresh;
-pub(super) use ready::{first_trouble, report_invalid, report_ready};
+pub(super) use ready::{fields_without_effect, first_trouble, report_invalid, report_ready};
 use windlass_api::tidb::{ComponentStatus, PdmsStatus, StoresStatus, TidbClusterStatus};
 use windlass_runtime::Patch;
 use windlass_tidb_children::Component;

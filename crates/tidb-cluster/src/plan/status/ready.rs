@@ -50,7 +50,7 @@ pub fn report_ready(pass: &Pass, trouble: Option<&Wait>, status: &mut TidbCluste
     set(pass, trouble.is_none(), reason, message, status);
 }
 
-fn fields_without_effect(pass: &Pass) -> Vec<String> {
+pub fn fields_without_effect(pass: &Pass) -> Vec<String> {
     let Some(wanted) = pass.wanted else { return Vec::new() };
     let mut fields = wanted.unsupported();
     let policies = pass.observed.components.iter().filter_map(|(&component, objects)| {

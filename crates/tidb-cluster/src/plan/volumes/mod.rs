@@ -5,7 +5,7 @@ mod replace;
 mod resize;
 
 pub(super) use recreate::{recreate, saved_set};
-pub(super) use replace::{review_replacement, spares};
+pub(super) use replace::{outgrown, review_replacement, spares};
 use windlass_api::tidb::TidbClusterStatus;
 use windlass_runtime::{Object, Patch, Write};
 use windlass_tidb_children::{Component, Member as Blueprint};
@@ -87,9 +87,13 @@ pub(super) fn tend(pass: &Pass, group: &Group, course: &Course, status: &mut Tid
     plan
 }
 
+/// Whether what a scale-in leaves is deleted.
+pub(super) fn reclaims(pass: &Pass, group: &Group) -> bool {
+    pass.spec.enable_pv_reclaim == Some(true) && (group.has_stores() || group.component == Component::Pd)
+}
+
 fn is_reclaimed(pass: &Pass, group: &Group, claim: &Claim) -> bool {
-    let keeps_data = group.has_stores() || group.component == Component::Pd;
-    pass.spec.enable_pv_reclaim == Some(true) && keeps_data && claim.marks.has(DEFER_DELETING)
+    reclaims(pass, group) && claim.marks.has(DEFER_DELETING)
 }
 
 fn set_policy(volume: &Object<Volume>, policy: &str) -> Option<Write> {

@@ -53,6 +53,12 @@ pub fn review_replacement(pass: &Pass, group: &Group, status: &mut TidbClusterSt
     *in_progress
 }
 
+/// The members whose volumes are yet to be replaced, in their order.
+pub fn outgrown<'g, 'a>(group: &'g Group<'a>) -> Vec<&'g Member<'a>> {
+    let wanted = group.blueprint.map(shapes).unwrap_or_default();
+    group.regulars().filter(|member| is_outgrown(group, member, &wanted)).collect()
+}
+
 fn is_outgrown(group: &Group, member: &Member, wanted: &[ClaimShape]) -> bool {
     let differs = |shape: &ClaimShape| match claim_of(member, shape) {
         Some(claim) => {

@@ -1,9 +1,10 @@
 //! The scheduler and the kubelets. An image's ID is its name up to any `-alias`.
 
 use serde_json::{Value, json};
+use windlass_runtime::merge_strategically;
 use windlass_workloads::pods::draft::items;
 
-use super::{World, store::merge_strategically};
+use super::World;
 
 /// A container of an image with this in its name never becomes ready.
 pub const BROKEN: &str = "broken";

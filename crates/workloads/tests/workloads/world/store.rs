@@ -83,48 +83,6 @@ fn patched(mut object: Value, patch: &Patch) -> Value {
         "status has a subresource: {}",
         patch.body
     );
-    match patch.is_strategic() {
-        true => merge_strategically(&mut object, &patch.body),
-        false => json_patch::merge(&mut object, &patch.body),
-    }
+    patch.apply_to(&mut object);
     object
-}
-
-pub(super) fn merge_strategically(object: &mut Value, patch: &Value) {
-    let Some(fields) = patch.as_object() else { return *object = patch.clone() };
-    for (field, change) in fields {
-        let key = match &**field {
-            "containers" | "initContainers" => Some("name"),
-            "conditions" => Some("type"),
-            "ownerReferences" => Some("uid"),
-            _ => None,
-        };
-        match (key, &**field) {
-            _ if change.is_null() => _ = object.as_object_mut().map(|object| object.remove(field)),
-            (Some(key), _) => {
-                object[field] = merge_by(key, items(&object[field]).to_vec(), items(change)).into()
-            }
-            (_, "finalizers" | "$deleteFromPrimitiveList/finalizers") => {
-                let mut names = items(&object["finalizers"]).to_vec();
-                names.retain(|name| !items(change).contains(name));
-                names.extend(items(change).iter().filter(|_| field == "finalizers").cloned());
-                object["finalizers"] = names.into();
-            }
-            _ => merge_strategically(&mut object[field], change),
-        }
-    }
-}
-
-fn merge_by(key: &str, mut list: Vec<Value>, changes: &[Value]) -> Vec<Value> {
-    for change in changes {
-        let place = list.iter().position(|item| item[key] == change[key]).unwrap_or_else(|| {
-            list.push(json!({}));
-            list.len() - 1
-        });
-        match change["$patch"] == "delete" {
-            true => _ = list.remove(place),
-            false => merge_strategically(&mut list[place], change),
-        }
-    }
-    list
 }
