@@ -73,12 +73,19 @@ pub fn build(names: &[&str]) -> Result<PathBuf> {
     Ok(target()?.join("debug"))
 }
 
+/// Builds the command `windlass` in the dev profile, and returns its path.
+pub fn build_command() -> Result<PathBuf> {
+    all("build").arg("--bin=windlass").show()?;
+    Ok(target()?.join("debug/windlass"))
+}
+
 /// Builds the benchmark and the controllers it measures, which it finds beside itself, and runs it.
 pub fn bench(args: &[OsString]) -> Result<()> {
     let names: &[&str] = match args.first().and_then(|subject| subject.to_str()) {
         Some("tidb") => &["bench", "tidb-cluster"],
         Some("backup") => &["bench", "backup"],
         Some("workloads") => &["bench", "workloads"],
+        Some("plan") => return bench_plan(args),
         Some("karmada") => return bench_small("karmada", &["bench", "karmada-stand-in"], args),
         Some("istio") => return bench_small("istio", &["bench"], args),
         _ => &["bench", "machine-config-render", "machine-config-node", "machine-config-drain"],
@@ -88,6 +95,15 @@ pub fn bench(args: &[OsString]) -> Result<()> {
         .args(names.iter().map(|name| format!("--bin=windlass-{name}")))
         .show()?;
     Command::new(target()?.join("release/windlass-bench")).args(args).show()
+}
+
+/// Only the command is optimised, and it is built as for a release: alone.
+fn bench_plan(args: &[OsString]) -> Result<()> {
+    let harness =
+        ["bench", "machine-config-render", "machine-config-node", "machine-config-drain", "workloads"];
+    let bench = build(&harness)?.join("windlass-bench");
+    command().args(["build", "--locked", "--release", "--package=windlass-cli"]).show()?;
+    Command::new(bench).args(args).env("WINDLASS_COMMAND", target()?.join("release/windlass")).show()
 }
 
 /// Only the controller is optimised, and it is built as for its image: alone.

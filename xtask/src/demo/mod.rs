@@ -1,9 +1,10 @@
 //! `cargo xtask demo`: a config rolls across three real nodes while a service stays up.
 
-mod progress;
+mod nodes;
 mod service;
 
-use std::process::Stdio;
+use std::path::Path;
+use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -12,20 +13,22 @@ use serde_json::Value;
 use windlass_cluster::process::Run;
 use windlass_cluster::{Cluster, Node, wait};
 
-use self::progress::{Board, NodeState};
+use self::nodes::{NodeState, have_moved};
 use self::service::ReadyCount;
 use crate::install::{self, MACHINE_CONFIG, NAMESPACE};
 use crate::{cargo, charts, cluster};
 
+const POOLS: &str = "/apis/machineconfiguration.openshift.io/v1/machineconfigpools";
 const PATIENCE: Duration = Duration::from_secs(600);
 
 pub fn run(name: &str, keep: bool) -> Result<()> {
     let binaries = step("Building the controllers", || cargo::build(&MACHINE_CONFIG))?;
+    let windlass = cargo::build_command()?;
     let mut cluster = step("Starting three nodes", || Cluster::up(name))?;
     let outcome = step(&format!("Loading the images into {}", cluster.title()), || {
         install::load_images(&cluster, &binaries, &MACHINE_CONFIG)
     })
-    .and_then(|()| play(&cluster))
+    .and_then(|()| play(&cluster, &windlass))
     .inspect_err(|_| install::report_failure(&cluster));
     if keep && !wait::interrupted() {
         cluster.keep()?;
@@ -44,7 +47,7 @@ fn step<T>(title: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
     work()
 }
 
-fn play(cluster: &Cluster) -> Result<()> {
+fn play(cluster: &Cluster, windlass: &Path) -> Result<()> {
     let nodes = cluster.nodes();
     let first_boots = nodes.iter().map(Node::boot).collect::<Result<Vec<_>>>()?;
 
@@ -59,17 +62,40 @@ fn play(cluster: &Cluster) -> Result<()> {
         ReadyCount::watch(cluster)
     })?;
 
-    step("Applying examples/greeting.yaml, a file and a unit", || apply(cluster, "greeting.yaml"))?;
+    let windlass = |args: &str| {
+        let mut command = Command::new(windlass);
+        command
+            .args(args.split(' '))
+            .arg("--kubeconfig")
+            .arg(cluster.kubeconfig())
+            .current_dir(cargo::workspace());
+        command
+    };
+    step("windlass plan -f examples/greeting.yaml", || {
+        let status = windlass("plan -f examples/greeting.yaml").status()?;
+        ensure!(status.code() == Some(1), "the plan should show a change, and ended with {status}");
+        Ok(())
+    })?;
+
+    step("Applying it", || apply(cluster, "greeting.yaml"))?;
     let start = Instant::now();
-    let mut board = Board::new(&nodes, &first_boots, &enrolled)?;
-    wait::until("the rollout", PATIENCE, || {
+    let mut status = step("windlass status --watch", || Ok(windlass("status --watch").spawn()?))?;
+    let outcome = wait::until("the rollout", PATIENCE, || {
         // Each look costs a kubectl.
         thread::sleep(3 * wait::TICK);
+        ready.update()?;
         // On kind the API server goes down with the control plane's node.
-        let states = NodeState::list(cluster).unwrap_or_default();
-        Ok(board.update(&states, ready.update()?, ready.wanted)?.then_some(()))
-    })?;
-    drop(board);
+        let pools = get(cluster, POOLS).unwrap_or_default();
+        let are_updated =
+            items(&pools).all(|pool| pool["status"]["readyMachineCount"] == pool["status"]["machineCount"]);
+        Ok((have_moved(&enrolled, &NodeState::list(cluster).unwrap_or_default())? && are_updated)
+            .then_some(()))
+    });
+    // For its last frame.
+    thread::sleep(3 * wait::TICK);
+    status.kill()?;
+    status.wait()?;
+    outcome?;
     let took = start.elapsed().as_secs();
 
     step("Reading /etc/greeting from each node", || {
@@ -95,7 +121,7 @@ fn install_charts(cluster: &Cluster) -> Result<()> {
 
 /// The nodes, once each has reached the first config of its pool.
 fn enrolled(cluster: &Cluster) -> Result<Vec<NodeState>> {
-    let pools = get(cluster, "/apis/machineconfiguration.openshift.io/v1/machineconfigpools")?;
+    let pools = get(cluster, POOLS)?;
     let targets: Vec<_> =
         items(&pools).filter_map(|pool| pool["spec"]["configuration"]["name"].as_str()).collect();
     let nodes = NodeState::list(cluster)?;

@@ -1,0 +1,140 @@
+//! The controllers that the command speaks for.
+
+use std::sync::LazyLock;
+
+use futures::{FutureExt, future::LocalBoxFuture};
+use serde_json::Value;
+use windlass_api::{istio, karmada, machine_config, openshift_operator, tidb};
+use windlass_runtime::{Kind, Lock, Preview, Program, Understudy, Verdict};
+use windlass_workloads::admission::kinds::KINDS as WORKLOAD_KINDS;
+
+use crate::json::{group_of, text};
+
+pub const MACHINE_CONFIG: &str = "machine-config-render";
+
+type Start = for<'a> fn(&'a Preview, &'a [String]) -> LocalBoxFuture<'a, anyhow::Result<Understudy>>;
+
+/// A program, with the kinds on which it acts first.
+pub struct Product {
+    pub program: &'static str,
+    /// The operator that it replaces.
+    pub upstream: &'static str,
+    /// In the version that it reads.
+    pub kinds: Vec<Kind>,
+    /// Those of its flags that bear on a forecast, and name no file, program or server.
+    pub deciding_flags: &'static [&'static str],
+    pub start: Start,
+    pub upstream_locks: fn() -> anyhow::Result<Vec<Lock>>,
+    check: fn(&Value) -> Verdict,
+    crds: Vec<&'static str>,
+}
+
+pub static PRODUCTS: LazyLock<[Product; 6]> = LazyLock::new(|| {
+    let machine_kinds = vec![
+        Kind::of::<machine_config::MachineConfigPool>(),
+        Kind::of::<machine_config::MachineConfig>(),
+        Kind::of::<openshift_operator::MachineConfiguration>(),
+    ];
+    let backup_kinds = vec![
+        Kind::of::<tidb::BackupSchedule>(),
+        Kind::of::<tidb::Backup>(),
+        Kind::of::<tidb::Restore>(),
+        Kind::of::<tidb::CompactBackup>(),
+    ];
+    let mut machines = Product::of::<windlass_machine_config_render::RenderFlags>(
+        "machine-config-operator",
+        machine_kinds,
+        &[],
+    );
+    machines.crds.extend(windlass_machine_config_agent::cli::Cli::CRDS);
+    machines.check = check_machine_config;
+    [
+        machines,
+        Product::of::<windlass_tidb_cluster::Cli>(
+            "tidb-operator",
+            vec![Kind::of::<tidb::TidbCluster>()],
+            &["feature-gates", "features", "tidb-discovery-image", "auto-failover", "disruption-budgets"],
+        ),
+        Product::of::<windlass_backup::Cli>("tidb-operator", backup_kinds, &["time-zone"]),
+        Product::of::<windlass_karmada::Cli>(
+            "karmada-operator",
+            vec![Kind::of::<karmada::Karmada>()],
+            &["allow-secrets-from"],
+        ),
+        Product::of::<windlass_workloads::Cli>(
+            "kruise-manager",
+            WORKLOAD_KINDS.iter().map(|kind| kind.stored()).collect(),
+            &[
+                "feature-gates",
+                "sidecarset-namespace",
+                "assign-pods-by-scheduler",
+                "assign-bcj-pods-by-scheduler",
+                "cloneset-scaling-exclude-preparing-delete",
+            ],
+        ),
+        Product::of::<windlass_istio::Cli>(
+            "Istio's operator",
+            vec![Kind::of::<istio::IstioOperator>()],
+            &["default-version", "default-hub", "download", "release-checksums", "force"],
+        ),
+    ]
+});
+
+fn check_machine_config(manifest: &Value) -> Verdict {
+    match text(&manifest["kind"]) {
+        "MachineConfiguration" => Verdict::default(),
+        "MachineConfigPool" => {
+            let mut verdict = windlass_machine_config_render::RenderFlags::check(manifest);
+            verdict.faults.extend(windlass_machine_config_node::Cli::check(manifest).faults);
+            verdict
+        }
+        _ => windlass_machine_config_render::RenderFlags::check(manifest),
+    }
+}
+
+impl Product {
+    fn of<P: Program + 'static>(
+        upstream: &'static str,
+        kinds: Vec<Kind>,
+        deciding_flags: &'static [&'static str],
+    ) -> Self {
+        Self {
+            program: P::NAME,
+            upstream,
+            kinds,
+            deciding_flags,
+            start: |preview, flags| preview.start::<P>(flags).boxed_local(),
+            upstream_locks: Preview::upstream_locks::<P>,
+            check: P::check,
+            crds: P::crds(P::CONTROLLERS),
+        }
+    }
+
+    /// The one that serves a kind in some version, and the kind as it reads it.
+    pub fn serving(api_version: &str, name: &str) -> Option<(&'static Self, &'static Kind)> {
+        let is_it =
+            |kind: &&Kind| kind.name() == name && group_of(kind.api_version()) == group_of(api_version);
+        PRODUCTS.iter().find_map(|product| Some((product, product.kinds.iter().find(is_it)?)))
+    }
+
+    pub fn all_kinds() -> impl Iterator<Item = &'static Kind> {
+        PRODUCTS.iter().flat_map(|product| &product.kinds)
+    }
+
+    pub fn check(&self, manifest: &Value) -> Verdict {
+        (self.check)(manifest)
+    }
+
+    /// As YAML.
+    pub fn crd(&self, kind: &Kind) -> Option<&'static str> {
+        let name = format!("  name: {}\n", kind.resource());
+        self.crds.iter().copied().find(|crd| crd.contains(&name))
+    }
+
+    /// Chooses the controllers for these of its kinds, where they can run without the others.
+    pub fn controllers_flag(&self, kinds: &[&Kind]) -> Option<String> {
+        let chosen = WORKLOAD_KINDS.iter().filter(|it| kinds.contains(&&it.stored())).map(|it| it.controller);
+        let chosen = Vec::from_iter(chosen);
+        (!chosen.is_empty()).then(|| format!("--controllers={}", chosen.join(",")))
+    }
+}

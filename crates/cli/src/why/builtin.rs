@@ -1,0 +1,143 @@
+//! Why a node, a budget, a claim or a workload is not as it should be.
+
+use k8s_openapi::api::core::v1::Event;
+use serde_json::Value;
+use windlass_api::{machine_config::MachineConfigPool, tidb::TidbCluster};
+use windlass_machine_config_node::view::{Cordon, Node, Stage};
+use windlass_runtime::{Key, Kind, ObjectRef};
+
+use super::Cause;
+use crate::{
+    cluster::Cluster,
+    json::{Whole, condition, count, holds, items, text},
+};
+
+/// A pod or a workload that is missing is mostly about to be made, and the wait for it has said all there is.
+pub fn absence(id: &ObjectRef) -> Option<Cause> {
+    let is_the_users =
+        matches!(id.kind.name(), "Secret" | "ConfigMap" | "TidbCluster" | "PersistentVolumeClaim");
+    is_the_users.then(|| Cause::new("NotFound", "It does not exist").advise(format!("Create {id}.")))
+}
+
+pub async fn cause(id: &ObjectRef, object: &Value, cluster: &Cluster) -> anyhow::Result<Option<Cause>> {
+    Ok(match id.kind.name() {
+        "Node" => node(id, object)?,
+        "PodDisruptionBudget" | "PodUnavailableBudget" => budget(id, object, cluster).await?,
+        "PersistentVolumeClaim" if object["status"]["phase"] != "Bound" => {
+            let message =
+                last_warning(id, object, cluster).await?.unwrap_or("No volume is bound to it".into());
+            let cause = Cause::new("Unbound", message).since(&object["metadata"]["creationTimestamp"]);
+            Some(cause.advise("Check its StorageClass, and that a provisioner or a volume can serve it."))
+        }
+        "CloneSet" | "DaemonSet" | "Deployment" | "Job" | "ReplicaSet" | "SidecarSet" | "StatefulSet" => {
+            workload(id, object, cluster).await?
+        }
+        _ => None,
+    })
+}
+
+fn node(id: &ObjectRef, object: &Value) -> anyhow::Result<Option<Cause>> {
+    let (node, name) = (serde_json::from_value::<Node>(object.clone())?, &id.key.name);
+    let ready = condition(object, "Ready");
+    let pool = node.desired_config.strip_prefix("rendered-").and_then(|rest| rest.rsplit_once('-'));
+    Ok(Some(if let Some(error) = &node.error {
+        Cause::new("Degraded", error)
+    } else if ready.is_object() && ready["status"] != "True" {
+        let cause = Cause::new("NotReady", text(&ready["message"])).since(&ready["lastTransitionTime"]);
+        cause.advise(format!("Bring the kubelet of {name} back, or delete the Node if its machine is gone."))
+    } else if node.cordon == Cordon::Foreign {
+        let mut taints = items(&object["spec"]["taints"]).iter();
+        let taint =
+            taints.find(|taint| taint["key"] == "node.kubernetes.io/unschedulable").unwrap_or(&Value::Null);
+        let cause = Cause::new("Cordoned", "It was cordoned by someone other than Windlass")
+            .since(&taint["timeAdded"]);
+        cause.advise(format!("Run `kubectl uncordon {name}` when it may take pods again."))
+    } else if node.stage == Stage::Busy {
+        let cause = Cause::new("Updating", format!("Its agent is applying {}", node.desired_config));
+        cause.advise(format!(
+            "Nothing needs doing unless this lasts. Then check that the agent on {name} runs."
+        ))
+    } else if let Some((pool, _)) =
+        pool.filter(|_| node.taints.iter().any(|taint| taint.key == "UpdateInProgress"))
+    {
+        let cause = Cause::new("Queued", "Its turn to be updated has not come");
+        cause.then(ObjectRef::named::<MachineConfigPool>(pool.into()))
+    } else {
+        return Ok(None);
+    }))
+}
+
+async fn budget(id: &ObjectRef, object: &Value, cluster: &Cluster) -> anyhow::Result<Option<Cause>> {
+    let status = &object["status"];
+    let either = |one: &str, other: &str| count(&status[one]).max(count(&status[other]));
+    if either("disruptionsAllowed", "unavailableAllowed") > 0 {
+        return Ok(None);
+    }
+    let owners = items(&object["metadata"]["ownerReferences"]);
+    if let Some(owner) = owners.iter().find(|owner| owner["kind"] == "TidbCluster") {
+        let key = Key { namespace: id.key.namespace.clone(), name: text(&owner["name"]).into() };
+        let cause = Cause::new(
+            "Closed",
+            "Its TidbCluster opens it for one pod, when the other members can spare that",
+        );
+        return Ok(Some(cause.then(ObjectRef::named::<TidbCluster>(key))));
+    }
+    let (has, needs) =
+        (either("currentHealthy", "currentAvailable"), either("desiredHealthy", "desiredAvailable"));
+    let cause = Cause::new("NoDisruptionAllowed", format!("Healthy pods: {has}, and it needs {needs}"))
+        .since(&condition(object, "DisruptionAllowed")["lastTransitionTime"])
+        .advise(format!("Add a replica, or relax {id}."));
+    Ok(Some(Cause { next: troubled_pod(id, object, cluster).await?, ..cause }))
+}
+
+async fn workload(id: &ObjectRef, object: &Value, cluster: &Cluster) -> anyhow::Result<Option<Cause>> {
+    if holds(object, "Complete") {
+        return Ok(None);
+    }
+    if let Some(pod) = troubled_pod(id, object, cluster).await? {
+        return Ok(Some(Cause::new("PodNotReady", format!("Pod {} is not ready", pod.key.name)).then(pod)));
+    }
+    let (status, refusal) = (&object["status"], condition(object, "ReplicaFailure"));
+    let lacks_pods = match id.kind.name() {
+        "Job" => count(&status["active"]) == 0,
+        _ => count(&status["replicas"]) < count(&object["spec"]["replicas"]),
+    };
+    let message = match refusal["message"].as_str() {
+        _ if !lacks_pods => None,
+        Some(message) => Some(message.to_owned()),
+        None => last_warning(id, object, cluster).await?,
+    };
+    Ok(message.map(|message| {
+        Cause::new("PodsMissing", message).advise("Remove what keeps its pods from being made.")
+    }))
+}
+
+/// Of the pods that `owner` selects, the one that has been unready for longest.
+pub async fn troubled_pod(
+    id: &ObjectRef,
+    owner: &Value,
+    cluster: &Cluster,
+) -> anyhow::Result<Option<ObjectRef>> {
+    let pods = cluster.pods_of(id, owner).await?;
+    let unready = pods.iter().filter(|pod| !holds(&pod.0, "Ready"));
+    let rank = |pod: &Value| {
+        (pod["status"]["phase"] == "Failed", text(&pod["metadata"]["creationTimestamp"]).to_owned())
+    };
+    Ok(unready.min_by_key(|pod| rank(&pod.0)).map(|pod| pod.id.clone()))
+}
+
+/// The message of its latest warning Event. Events are an aid, which a user may not be allowed.
+pub async fn last_warning(
+    id: &ObjectRef,
+    object: &Value,
+    cluster: &Cluster,
+) -> anyhow::Result<Option<String>> {
+    let events = cluster.watch::<Whole>(&Kind::of::<Event>(), id.key.namespace.as_deref());
+    let events =
+        events.field("involvedObject.uid", text(&object["metadata"]["uid"])).field("type", "Warning");
+    let events = match events.list().await {
+        Err(windlass_runtime::ApiError::Status { code: 403, .. }) => Vec::new(),
+        events => events?,
+    };
+    Ok(events.iter().max_by_key(|event| event.version).map(|event| text(&event.0["message"]).into()))
+}
