@@ -13,10 +13,14 @@ use crate::eventually;
 
 /// The path of `windlass-<name>`, from the same build as the running program.
 pub fn binary(name: &str) -> PathBuf {
+    program(&format!("windlass-{name}"))
+}
+
+pub(crate) fn program(name: &str) -> PathBuf {
     let this = std::env::current_exe().expect("the running program has a path");
-    let candidates = this.ancestors().skip(1).take(2).map(|folder| folder.join(format!("windlass-{name}")));
+    let candidates = this.ancestors().skip(1).take(2).map(|folder| folder.join(name));
     let found = { candidates }.find(|path| path.exists());
-    found.unwrap_or_else(|| panic!("windlass-{name} is not built; run these tests with `cargo xtask test`"))
+    found.unwrap_or_else(|| panic!("{name} is not built; run these tests with `cargo xtask test`"))
 }
 
 /// Installs the CRDs that `windlass-<program>` needs.

@@ -74,6 +74,13 @@ impl Mesh {
         command
     }
 
+    /// The same, for the `windlass` command.
+    pub fn controller_args(&self) -> String {
+        let (helm, charts) = (self.helm.display(), self.charts.display());
+        let flags = ["--download=false".into(), format!("--helm={helm}"), format!("--charts-dir={charts}")];
+        flags.map(|flag| format!("--controller-arg=istio={flag}")).join(" ")
+    }
+
     pub async fn start(&self, flags: &str) -> Controller {
         self.start_behind(self.proxy().await, flags)
     }

@@ -6,6 +6,7 @@
 mod admin;
 pub mod backup;
 mod binary;
+pub mod cli;
 pub mod istio;
 pub mod karmada;
 mod kills;

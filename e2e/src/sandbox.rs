@@ -115,7 +115,7 @@ impl Sandbox {
         command
     }
 
-    pub fn launch(&self, proxy: Proxy, mut command: Command) -> Controller {
+    pub fn kubeconfig_for(&self, proxy: &Proxy) -> NamedTempFile {
         let config = json!({
             "current-context": "test",
             "contexts": [{"name": "test", "context": {"cluster": "proxy", "namespace": self.name}}],
@@ -123,6 +123,11 @@ impl Sandbox {
         });
         let kubeconfig = NamedTempFile::new().expect("a file for the kubeconfig");
         std::fs::write(&kubeconfig, config.to_string()).expect("the kubeconfig can be written");
+        kubeconfig
+    }
+
+    pub fn launch(&self, proxy: Proxy, mut command: Command) -> Controller {
+        let kubeconfig = self.kubeconfig_for(&proxy);
         let running = Running::start(command.arg("--kubeconfig").arg(kubeconfig.path()));
         Controller { running, proxy, _kubeconfig: kubeconfig }
     }

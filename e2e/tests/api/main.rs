@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "all of this is test code")]
 
 mod backup;
+mod cli;
 mod drain;
 mod election;
 mod istio;

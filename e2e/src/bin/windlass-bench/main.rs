@@ -9,6 +9,7 @@ mod isolation;
 mod istio;
 mod karmada;
 mod operator;
+mod plan;
 mod rollout;
 mod tidb;
 mod workloads;
@@ -50,6 +51,8 @@ enum Other {
     Workloads(workloads::Args),
     /// Measure the istio controller instead
     Istio(istio::Args),
+    /// Measure `windlass plan` instead
+    Plan(plan::Args),
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -77,6 +80,7 @@ async fn run(args: Args) -> anyhow::Result<()> {
         Some(Other::Karmada(args)) => return karmada::run(args).await,
         Some(Other::Workloads(args)) => return workloads::run(args).await,
         Some(Other::Istio(args)) => return istio::run(args).await,
+        Some(Other::Plan(args)) => return plan::run(args).await,
         None => {}
     }
     let peer = args.peer.map(|binary| Operator::peer(binary, args.peer_manifests)).transpose()?;

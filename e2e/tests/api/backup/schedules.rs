@@ -140,3 +140,36 @@ async fn a_kill_after_every_write_costs_no_backup_and_repeats_none() {
     restore(&sandbox, &prefix).await;
     assert_eq!(sandbox.database.tables(), tables);
 }
+
+#[tokio::test]
+async fn a_shorter_retention_deletes_the_backups_that_were_planned() {
+    let sandbox = BackupSandbox::new().await;
+    let _controller = sandbox.start().await;
+    create_schedule(&sandbox, json!({})).await;
+    backups_until(&sandbox, |backups| backups.len() >= 2).await;
+    pause(&sandbox).await;
+    let before = backups_until(&sandbox, |backups| backups.iter().all(is_complete)).await;
+
+    let planned = sandbox.plan_and_edit(Kind::BackupSchedule, "often", json!({"maxBackups": 1}), "").await;
+    one_is_left(&sandbox).await;
+
+    let left = sandbox.list(Kind::Backup, "").await;
+    let gone = Vec::from_iter(before.iter().map(name).filter(|it| *it != name(&left[0])));
+    assert_eq!(planned.sorted("delete-backup"), gone);
+}
+
+#[tokio::test]
+async fn a_plan_and_why_both_name_the_secret_that_a_backup_lacks() {
+    let sandbox = BackupSandbox::new().await;
+    let _controller = sandbox.start().await;
+    let mut spec = backup_spec(&sandbox, "once", json!({}));
+    spec["s3"]["secretName"] = json!("absent");
+    let backup = sandbox.manifest(Kind::Backup, json!({"metadata": {"name": "once"}, "spec": spec}));
+
+    let planned = sandbox.windlass("plan -f -", &backup.to_string()).await;
+    sandbox.create(Kind::Backup, backup).await;
+
+    assert!(planned.out.contains("Waits: Secret absent does not exist"), "{planned:#?}");
+    let found = sandbox.why("bk/once", &["Backup once: SecretMissing"]).await;
+    assert_eq!(found["chain"][0]["message"], "Secret absent does not exist");
+}

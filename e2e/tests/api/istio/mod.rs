@@ -7,6 +7,7 @@ mod charts;
 mod deletion;
 mod drift;
 mod faults;
+mod forecast;
 mod install;
 mod program;
 mod tags;

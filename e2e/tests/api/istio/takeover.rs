@@ -43,6 +43,9 @@ async fn failure_12_adoption_keeps_the_version_and_the_pods_and_prunes_what_olde
     let mesh = Mesh::new().await;
     install_as_upstream(&mesh).await;
     let before = templates(&mesh).await;
+    let check = format!("takeover check -o json -n {} {}", mesh.name, mesh.controller_args());
+    let check = mesh.windlass(&check, "").await;
+    assert!(check.disruption().is_empty() && check.names("update").contains(&"istiod".into()), "{check:#?}");
     let mut labels = mesh.get(Kind::Service, "istiod").await["metadata"]["labels"].take();
     // Kubernetes gives a Service's endpoints its labels.
     mesh.create(Kind::Endpoints, json!({"metadata": {"name": "istiod", "labels": labels}})).await;

@@ -5,6 +5,7 @@
 mod certificates;
 mod drift;
 mod fleet;
+mod forecast;
 mod install;
 mod kills;
 mod remote;

@@ -79,6 +79,9 @@ async fn a_takeover_changes_no_pod_template_and_no_key_and_ignored_fields_wait_f
         (fleet.list(Kind::Secret, "").await, children(&fleet).await, fleet.history().await);
     let api = fleet.inner_api().await;
     let crd = api.get(Kind::Crd, BINDINGS).await["metadata"]["generation"].take();
+    let check = fleet.windlass(&format!("takeover check -o json -n {}", fleet.name), "").await;
+    assert_eq!((check.code, check.disruption().len()), (1, 0));
+    assert!(check.json()["forecasts"][0]["warnings"].to_string().contains("karmadaScheduler.featureGates"));
 
     let controller = fleet.start("").await;
 

@@ -10,6 +10,7 @@ mod db;
 mod discovery;
 mod drains;
 mod failover;
+mod forecast;
 mod kills;
 mod rest;
 mod restores;

@@ -146,6 +146,9 @@ async fn evict_leaders(db: &Db, pod: &str) {
 async fn a_takeover_changes_no_pod_template_config_or_service() {
     let db = made_by_upstream().await;
     let before = what_runs(&db).await;
+    let check = db.windlass(&format!("takeover check -o json -n {}", db.name), "").await;
+    assert_eq!(check.disruption(), NONE);
+    assert!(check.names("update").contains(&"db-tikv".into()), "{check:#?}");
 
     let mut first = db.start("").await;
     silence(&first).await;
@@ -163,6 +166,8 @@ async fn a_takeover_changes_no_pod_template_config_or_service() {
 async fn an_edit_that_upstream_had_not_yet_applied_restarts_that_component_alone() {
     let db = made_by_upstream().await;
     db.edit(json!({"tidb": {"version": NEXT_VERSION}})).await;
+    let check = db.windlass(&format!("takeover check -o json -n {}", db.name), "").await;
+    assert_eq!((check.code, check.disruption()), (1, vec!["restart db-tidb-0".into()]));
 
     let controller = db.start("").await;
 

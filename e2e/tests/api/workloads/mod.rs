@@ -3,6 +3,7 @@
 mod budget;
 mod cloneset;
 mod daemonset;
+mod forecast;
 mod handover;
 mod jobs;
 mod program;

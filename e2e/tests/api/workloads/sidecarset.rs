@@ -42,6 +42,22 @@ async fn set_image(sandbox: &WorkloadsSandbox, image: &str) {
     sandbox.edit(SidecarSet, "log", json!({"containers": containers})).await;
 }
 
+#[tokio::test]
+async fn the_sidecars_that_were_planned_to_restart_do() {
+    let sandbox = WorkloadsSandbox::private().await;
+    let _controller = sandbox.start_with_webhooks("").await;
+    injected(&sandbox, json!({"updateStrategy": {"partition": 1}})).await;
+    let edit = json!({"containers": [{"name": "log", "image": NEXT_SIDECAR}]});
+    let flags = format!("--controller-arg workloads=--sidecarset-namespace={}", sandbox.name);
+
+    let planned = sandbox.plan_and_edit(SidecarSet, "log", edit, &flags).await;
+    sandbox.until(SidecarSet, "log", |set| is_current(set) && set["status"]["updatedReadyPods"] == 2).await;
+
+    let mut restarted = sandbox.pods("web").await;
+    restarted.retain(|pod| restarts(pod, "log") == 1);
+    assert_eq!((restarted.len(), names(&restarted)), (2, planned.sorted("update-in-place")));
+}
+
 async fn rolled_out(sandbox: &WorkloadsSandbox) -> Vec<Value> {
     sandbox.until(SidecarSet, "log", |set| is_current(set) && set["status"]["updatedReadyPods"] == 3).await;
     sandbox.pods("web").await

@@ -20,6 +20,7 @@ use tokio::sync::{Mutex, MutexGuard};
 use windlass_api::machine_config::{MachineConfig, MachineConfigPool};
 use windlass_cluster::process::Run;
 use windlass_cluster::{Cluster, Node};
+use windlass_e2e::cli::Said;
 
 pub use self::history::History;
 pub use self::release::{
@@ -103,6 +104,20 @@ impl Turn {
     #[track_caller]
     pub fn apply(&self, yaml: &str) {
         self.cluster.kubectl().args(["apply", "--filename=-"]).feed(yaml).unwrap();
+    }
+
+    pub async fn windlass(&self, args: &str, input: &str) -> Said {
+        windlass_e2e::cli::windlass(&self.cluster.kubeconfig(), args, input).await
+    }
+
+    /// Waits until `windlass why` gives this chain, and returns its advice.
+    pub async fn why(&self, object: &str, chain: &[&str]) -> String {
+        eventually(&format!("the cause for {object}"), async || {
+            let said = self.windlass(&format!("why {object} -o json"), "").await;
+            ensure!(said.chain() == chain, "{}", said.out);
+            Ok(said.json()["advice"].to_string())
+        })
+        .await
     }
 
     /// Prints what kubectl answers to each of `questions`, or why it does not.

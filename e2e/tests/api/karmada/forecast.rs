@@ -1,0 +1,24 @@
+//! What `windlass plan` says of a control plane, against what then happens. No pod runs here, so it names workloads.
+
+use serde_json::json;
+use windlass_e2e::Kind;
+
+use super::fleet::*;
+
+#[tokio::test]
+async fn the_workloads_that_were_planned_to_restart_do_for_a_flag_and_for_new_certificates() {
+    let (fleet, controller) = Fleet::running(json!({})).await;
+
+    for (edit, count) in [
+        (json!({"karmadaScheduler": {"extraArgs": {"v": "5"}}, "karmadaWebhook": {"replicas": 2}}), 1),
+        (json!({"karmadaAPIServer": {"certSANs": ["karmada.example.test"]}}), 7),
+    ] {
+        let planned = fleet.plan_and_edit(Kind::Karmada, "fleet", components(edit), "").await;
+        fleet.settled().await;
+        fleet.silence(&controller).await;
+
+        let mut restarted = fleet.host.take_restarted();
+        restarted.sort();
+        assert_eq!((restarted.len(), &restarted), (count, &planned.sorted("restart")));
+    }
+}
