@@ -13,8 +13,13 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use crate::{
-    ApiError, Cache, Controller, Forecast, Key, Lock, ObjectRef, Program, Queue, Reader, Readiness, Runtime,
-    Selector, Sketch, apply::Applier, cache::Layers, client::Client, election::Gate, flags::Flags,
+    Action, ApiError, Cache, Controller, Forecast, Key, Lock, ObjectRef, Program, Queue, Reader, Readiness,
+    Runtime, Selector, Sketch,
+    apply::Applier,
+    cache::{Layers, MADE_UP},
+    client::Client,
+    election::Gate,
+    flags::Flags,
 };
 
 pub struct Preview {
@@ -26,6 +31,8 @@ pub struct Preview {
 pub enum Submission<'a> {
     Create(&'a Value),
     Merge(&'a Value),
+    /// Only Kubernetes' own kinds take it.
+    Strategic(&'a Value),
     /// Server-side, with conflicts forced.
     Apply {
         manager: &'a str,
@@ -65,6 +72,9 @@ impl Preview {
             Submission::Create(object) => collection.create(&post, serde_json::to_vec(object)?),
             Submission::Merge(patch) => {
                 collection.patch(name, &PatchParams::default().dry_run(), &Patch::Merge(patch))
+            }
+            Submission::Strategic(patch) => {
+                collection.patch(name, &PatchParams::default().dry_run(), &Patch::Strategic(patch))
             }
             Submission::Apply { manager, object } => {
                 collection.patch(name, &PatchParams::apply(manager).force().dry_run(), &Patch::Apply(object))
@@ -166,7 +176,12 @@ impl<C: Controller> Forecaster for Idle<C> {
                 Some(Ok(subject)) if subject.selected => {
                     let id = subject.id.clone();
                     let forecast = self.controller.forecast(subject, sketch).await;
-                    Some((id.clone(), forecast.with_context(|| id.to_string())?))
+                    let mut forecast = forecast.with_context(|| id.to_string())?;
+                    // An object that an earlier forecast made up has no name that means anything.
+                    forecast
+                        .effects
+                        .retain(|it| it.action != Action::Update || !it.target.uid.starts_with(MADE_UP));
+                    Some((id, forecast))
                 }
                 Some(Err(bad)) if bad.bare.selected => Some((bad.id.clone(), Forecast::refused(&bad.cause))),
                 _ => None,

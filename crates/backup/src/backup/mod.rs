@@ -73,6 +73,10 @@ pub fn forecast(observed: &Observed, settings: &Settings, now: Timestamp) -> For
         forecast.waiting.take_if(|wait| wait.reason == "LogTaskUnknown");
         forecast.caveats.push(format!("What becomes of the log's task depends on its state, and {why}"));
     }
+    let cleaning = Owner::Backup(backup).job_name(Task::Clean);
+    if forecast.names(Action::Create).contains(&&*cleaning) {
+        forecast.add(Action::DeleteBackup, &observed.backup.id, "it is being deleted");
+    }
     let status = backup.status.as_ref().filter(|_| observed.backup.mode == Mode::Log);
     if status.is_some_and(|status| log::truncation(backup, status).is_some()) {
         let detail = format!("the log before {}", backup.spec.log_truncate_until);

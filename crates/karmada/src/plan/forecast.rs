@@ -42,14 +42,19 @@ pub fn forecast(observed: &Observed, now: Timestamp) -> Forecast {
     }
     pass.note_what_is_left_out();
     let (founding, endpoint) = (pass.founding(host), pass.endpoint(host));
+    // A Service of a new type has yet to get the address that the certificates and kubeconfigs will then name.
+    let service = host.services.get(&instance.names.workload(Component::ApiServer));
+    let will_move = !pass.is_api_ours
+        && service.is_some_and(|it| it.spec.type_.as_deref() != Some(&instance.api_server().service_type));
     pass.services(host, founding);
-    let lacks_etcds =
-        pass.secrets(host, founding, endpoint.as_ref()).is_some_and(|secrets| secrets.lacks_etcds);
+    pass.secrets(host, founding, endpoint.as_ref());
     let mut members = member::all(instance, host, founding);
     let upgrade = pass.skew(&members);
-    pass.hold(&mut members, host, lacks_etcds, upgrade);
+    // An external etcd's Secret may turn up with no edit, so what waits for it counts.
+    pass.hold(&mut members, host, false, upgrade);
 
-    let (mut forecast, renewed) = (Forecast::of(&pass.work, &resource.id), pass.renewed_secrets(host));
+    let (mut forecast, mut renewed) = (Forecast::of(&pass.work, &resource.id), pass.renewed_secrets(host));
+    renewed.extend(will_move.then(|| instance.names.pki()));
     for member in &members {
         pass.foresee(member, &renewed, &mut forecast);
         pass.report_on(member);

@@ -65,7 +65,9 @@ pub fn forecast(pool: &Arc<Object<Pool>>, claims: &Claims, nodes: &[Member]) -> 
         round.sort_by(|one, other| rollout::order(one).cmp(&rollout::order(other)));
         rollout.rounds.push(round);
     }
-    rollout.held = observed.members.into_iter().chain(line).filter(|node| node.awaits(target)).collect();
+    // One that has no agent yet is pointed at the target once it has.
+    let is_behind = |node: &Member| node.awaits(target) || node.stage == Stage::NoAgent;
+    rollout.held = observed.members.into_iter().chain(line).filter(is_behind).collect();
     Ok(rollout)
 }
 

@@ -18,8 +18,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::task::JoinSet;
 
-pub(crate) use self::sketch::Layers;
 pub use self::sketch::Sketch;
+pub(crate) use self::sketch::{Layers, MADE_UP};
 use self::{
     follow::{Follower, Source},
     store::{IndexTable, Scope, Sink, Store},

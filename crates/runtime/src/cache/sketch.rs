@@ -18,6 +18,8 @@ use crate::{ApiError, Key, Kind, ObjectRef, Reader, Write, client::Client, objec
 
 /// Above any version that a server has given out, so that caches take a supposed object for the newer.
 const FIRST_VERSION: u64 = 1 << 62;
+/// How the UID of an object starts that exists only here.
+pub(crate) const MADE_UP: &str = "supposed-";
 /// All is kept anyway, so pages need not be small.
 const PAGE_SIZE: u32 = 2000;
 
@@ -56,7 +58,7 @@ impl Sketch {
         let version = FIRST_VERSION + self.layers.changes.fetch_add(1, Ordering::Relaxed);
         let now = format!("{:.0}", Timestamp::now());
         let mut metadata =
-            json!({"uid": format!("supposed-{version}"), "generation": 1, "creationTimestamp": now});
+            json!({"uid": format!("{MADE_UP}{version}"), "generation": 1, "creationTimestamp": now});
         let given = object["metadata"].as_object().into_iter().flatten().filter(|(_, it)| !it.is_null());
         given.for_each(|(key, value)| metadata[key] = value.clone());
         metadata["name"] = json!(id.key.name);

@@ -6,11 +6,13 @@ use windlass_tidb_children::Component;
 use super::{
     Plan,
     course::{Course, UPGRADE_ORDER},
+    failover,
     pass::Pass,
     plan, refusals,
-    roster::Group,
+    roster::{Group, Member},
     status::{self, Phase},
     survey,
+    turn::{self, Request},
     volumes::{self, ClaimChange},
 };
 use crate::{Settings, keys::claim::DEFER_DELETING, observe::Observed};
@@ -25,7 +27,12 @@ pub fn forecast(observed: &Observed, settings: &Settings, now: Timestamp) -> For
         Err(cause) => return Forecast::refused(cause),
     };
     let pass = &Pass::new(observed, Some(&wanted), settings, now);
-    let mut groups = survey(pass, &mut observed.cluster.status.clone().unwrap_or_default(), &mut Plan::new());
+    let mut status = observed.cluster.status.clone().unwrap_or_default();
+    for component in [Component::TiKv, Component::TiFlash] {
+        let stores = status::stores_mut(&mut status, component).filter(|_| pass.manages());
+        stores.into_iter().for_each(|stores| failover::drop_unwanted_records(pass, component, true, stores));
+    }
+    let mut groups = survey(pass, &mut status, &mut Plan::new());
     groups.sort_by_key(|(group, _)| UPGRADE_ORDER.iter().position(|component| *component == group.component));
 
     let mut forecast = Forecast::of(&plan(observed, settings, now), &observed.cluster.id);
@@ -33,8 +40,7 @@ pub fn forecast(observed: &Observed, settings: &Settings, now: Timestamp) -> For
     forecast.waiting = forecast.waiting.filter(|wait| LASTING.contains(&&*wait.reason));
     forecast.warnings = status::fields_without_effect(pass);
     if !pass.manages() {
-        forecast.caveats.push("Its members stay as they are while spec.paused is true".into());
-        return forecast;
+        forecast.caveats.push("It is neither scaled nor updated while spec.paused is true".into());
     }
     for (group, course) in groups.iter().filter(|(_, course)| !course.is_abandoned) {
         Outlook { pass, group, course }.add_to(&mut forecast);
@@ -77,62 +83,71 @@ impl Outlook<'_> {
 
     fn add_to(&self, forecast: &mut Forecast) {
         let Self { pass, group, course } = *self;
-        let has = group.replicas();
-        if course.phase == Phase::Suspend || group.blueprint.is_some_and(|blueprint| blueprint.is_suspended())
-        {
+        let is_suspended = course.phase == Phase::Suspend
+            || group.blueprint.is_some_and(|blueprint| blueprint.is_suspended());
+        // A scale-in that is held back leaves its claims alone.
+        let (has, is_shaped) = (group.replicas(), pass.manages() && !is_suspended);
+        let keeps = if is_shaped { course.replicas } else { has };
+        self.scale(has, keeps, forecast);
+        if is_suspended && pass.manages() {
             return (0..has)
                 .rev()
                 .for_each(|ordinal| forecast.add(Action::Remove, &self.pod(ordinal), "suspended"));
         }
-        let keeps = course.replicas;
+        let outgrown = if is_shaped && course.replacing { volumes::outgrown(group) } else { Vec::new() };
+        let is_renewed = |member: &&Member| {
+            outgrown.iter().any(|it| it.ordinal == member.ordinal)
+                || (is_shaped && Request::replaces_volumes(member))
+        };
+        let renewed = Vec::from_iter(group.members.iter().take(keeps as usize).filter(is_renewed));
+        for member in &renewed {
+            forecast.add(Action::Restart, &self.pod(member.ordinal), "on new volumes");
+            member.claims.iter().for_each(|claim| forecast.add(Action::DeleteVolume, &claim.id, "replaced"));
+        }
+        let spares = if is_shaped && course.replacing { volumes::spares(pass, group.component) } else { 0 };
+        // Scaling comes first, so new members start on the old template too.
+        let staying = if has == 0 { 0 } else { keeps - spares };
+        for ordinal in (0..staying).rev().filter(|ordinal| renewed.iter().all(|it| it.ordinal != *ordinal)) {
+            if let Some(why) = self.restart_of(ordinal) {
+                forecast.add(Action::Restart, &self.pod(ordinal), why);
+            }
+        }
+        (keeps - spares..keeps).for_each(|spare| forecast.add(Action::Remove, &self.pod(spare), "a spare"));
+    }
+
+    fn scale(&self, has: u32, keeps: u32, forecast: &mut Forecast) {
         (has..keeps).for_each(|ordinal| forecast.add(Action::Create, &self.pod(ordinal), ""));
         (keeps..has).rev().for_each(|ordinal| forecast.add(Action::Remove, &self.pod(ordinal), "scaled in"));
-        if keeps < has && group.component == Component::TiKv {
-            let caveat = format!(
-                "The scale-in stops short if PD keeps more copies of the data than {keeps} stores can hold"
-            );
+        if keeps < has && self.group.component == Component::TiKv {
+            let caveat = format!("The scale-in stops short if PD keeps more than {keeps} copies of the data");
             forecast.caveats.push(caveat);
         }
-        for (&ordinal, claims) in &group.objects.claims {
+        for (&ordinal, claims) in &self.group.objects.claims {
             for claim in claims.iter().filter(|claim| !claim.terminating) {
                 let is_left = ordinal >= has && claim.marks.has(DEFER_DELETING);
                 if is_left && ordinal < keeps {
                     forecast.add(Action::DeleteVolume, &claim.id, "left by an earlier scale-in");
-                } else if ordinal >= keeps && (is_left || ordinal < has) && volumes::reclaims(pass, group) {
+                } else if ordinal >= keeps
+                    && (is_left || ordinal < has)
+                    && volumes::reclaims(self.pass, self.group)
+                {
                     forecast.add(Action::DeleteVolume, &claim.id, "enablePVReclaim is true");
                 }
             }
         }
-        // Scaling comes first, so new members start on the old template too.
-        let staying = if has == 0 { 0 } else { keeps };
-        if course.replacing {
-            self.replace_volumes(forecast);
-        } else if course.claims != ClaimChange::Volumes {
-            self.roll(staying, forecast);
-        }
     }
 
-    fn roll(&self, staying: u32, forecast: &mut Forecast) {
+    /// What is to be said of the member's restart, if it has one.
+    fn restart_of(&self, ordinal: u32) -> Option<&'static str> {
         let Self { pass, group, course } = *self;
-        let is_held = group.component == Component::TiDb && pass.observed.secrets.server_fault.is_some();
-        let is_ours_to_roll = group.blueprint.is_some_and(|blueprint| !blueprint.updates_on_delete());
-        let is_outdated = |ordinal: &u32| {
-            (course.has_new_template() && !is_held)
-                || group.members.get(*ordinal as usize).is_some_and(|member| member.outdated)
-        };
-        let outdated = (0..staying).rev().filter(|ordinal| is_ours_to_roll && is_outdated(ordinal));
-        outdated.for_each(|ordinal| forecast.add(Action::Restart, &self.pod(ordinal), ""));
-    }
-
-    fn replace_volumes(&self, forecast: &mut Forecast) {
-        for member in volumes::outgrown(self.group) {
-            forecast.add(Action::Restart, &self.pod(member.ordinal), "on new volumes");
-            member.claims.iter().for_each(|claim| forecast.add(Action::DeleteVolume, &claim.id, "replaced"));
+        let member = group.members.get(ordinal as usize);
+        let is_ours_to_roll = pass.manages() && group.blueprint.is_some_and(|it| !it.updates_on_delete());
+        let gets_template =
+            course.has_new_template() && (course.replacing || course.claims != ClaimChange::Volumes);
+        if is_ours_to_roll && (gets_template || member.is_some_and(|member| member.outdated)) {
+            let is_held = group.component == Component::TiDb && pass.observed.secrets.server_fault.is_some();
+            return Some(if is_held { "once the wait has ended" } else { "" });
         }
-        for spare in
-            (self.course.replicas - volumes::spares(self.pass, self.group.component))..self.course.replicas
-        {
-            forecast.add(Action::Remove, &self.pod(spare), "a spare for the replacement");
-        }
+        turn::is_asked_to_restart(pass, group, course, member?).then_some("its pod's annotation asks for it")
     }
 }

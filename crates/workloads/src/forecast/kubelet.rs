@@ -20,6 +20,7 @@ pub fn run(pod: &mut Value, before: Option<&Value>, now: Timestamp) -> Vec<Strin
         let status = statuses.iter_mut().find(|status| status["name"] == name);
         let note = replacement_note(pod, name);
         if spec["image"] != old["image"]
+            || restarts_to_resize(old, spec)
             || (note["mustRestart"] == true && note != replacement_note(before, name))
         {
             restarted.push(name.to_owned());
@@ -51,6 +52,16 @@ pub fn start(pod: &mut Value, now: Timestamp) {
 
 fn containers(pod: &Value) -> &[Value] {
     items(&pod["spec"]["containers"])
+}
+
+fn restarts_to_resize(old: &Value, new: &Value) -> bool {
+    let policies =
+        items(&new["resizePolicy"]).iter().filter(|policy| policy["restartPolicy"] == "RestartContainer");
+    policies.filter_map(|policy| policy["resourceName"].as_str()).any(|resource| {
+        ["requests", "limits"]
+            .iter()
+            .any(|bound| old["resources"][bound][resource] != new["resources"][bound][resource])
+    })
 }
 
 fn replacement_note(pod: &Value, container: &str) -> Value {

@@ -3,7 +3,7 @@
 mod kubelet;
 mod tally;
 
-use k8s_openapi::api::core::v1::Pod;
+use k8s_openapi::api::core::v1::{PersistentVolumeClaim, Pod};
 use serde_json::{Value, json};
 use windlass_api::kruise_policy::PodUnavailableBudget;
 use windlass_runtime::{
@@ -16,6 +16,7 @@ use crate::{admission, view::Held};
 /// A pass looks at every pod. After this many, the pace is lifted, which changes neither who goes nor the order.
 const PACED_PASSES: usize = 60;
 const MOST_PASSES: usize = 5_000;
+const MOST_REPLICAS: u64 = 20_000;
 /// A wait that this many deadlines have not ended is one for somebody else.
 const MOST_IDLE_PASSES: usize = 3;
 
@@ -25,6 +26,10 @@ pub(crate) async fn play<C: Controller>(
     sketch: &Sketch,
 ) -> anyhow::Result<Forecast> {
     let (id, mut now, mut idle) = (subject.id.clone(), Timestamp::now(), 0);
+    let whole = sketch.reader().get_whole(&id).await?.unwrap_or_default();
+    if whole["spec"]["replicas"].as_u64() > Some(MOST_REPLICAS) {
+        return Ok(Forecast::unknown(format!("a forecast is made for at most {MOST_REPLICAS} replicas")));
+    }
     let mut tally = Tally::new(&id);
     for pass in 0..MOST_PASSES {
         if pass == PACED_PASSES {
@@ -50,8 +55,7 @@ pub(crate) async fn play<C: Controller>(
                 (subject, idle) = (sketch.reader().get(&id.key).await?.unwrap_or(latest).into(), 0);
             }
             _ => {
-                let whole = sketch.reader().get_whole(&id).await?;
-                let warnings = whole.map(|whole| admission::check(&whole).warnings).unwrap_or_default();
+                let warnings = admission::check(&whole).warnings;
                 return Ok(Forecast { waiting: plan.waiting, warnings, ..tally.into_forecast() });
             }
         }
@@ -73,7 +77,11 @@ async fn carry_out(
     let (target, reader) = (write.target(), sketch.reader());
     if target.kind.name() != "Pod" {
         tally.add_write(write);
-        return Ok(sketch.carry_out(write).await?);
+        let has_moved = sketch.carry_out(write).await?;
+        if has_moved && target.kind.name() == "PersistentVolumeClaim" {
+            provide(target, sketch).await?;
+        }
+        return Ok(has_moved);
     }
     let before = if write.verb() == "create" { None } else { reader.get_whole(target).await? };
     if !sketch.carry_out(write).await? {
@@ -102,6 +110,13 @@ async fn carry_out(
     Ok(true)
 }
 
+/// Gives a claim what it asks for.
+async fn provide(claim: &ObjectRef, sketch: &Sketch) -> anyhow::Result<()> {
+    let Some(mut whole) = sketch.reader().get_whole(claim).await? else { return Ok(()) };
+    whole["status"] = json!({"phase": "Bound", "capacity": whole["spec"]["resources"]["requests"]});
+    Ok(sketch.put(claim, whole)?)
+}
+
 /// Supposes that a wait has ended, if it is one that ends with no edit, so that what follows it is seen too.
 async fn outlast<V: View>(
     wait: Option<&Wait>,
@@ -114,6 +129,9 @@ async fn outlast<V: View>(
     let key = Key { namespace: on.namespace.as_deref().map(Into::into), name: on.name.as_str().into() };
     let id = match (&*on.kind, &*wait.reason) {
         (_, "NotInPlace" | "NameTaken" | "PodFailed") => return Ok(false),
+        ("PersistentVolumeClaim", "ClaimGrowing") if tally.is_new_wait(wait) => {
+            return provide(&ObjectRef::named::<PersistentVolumeClaim>(key), sketch).await.map(|()| true);
+        }
         ("Pod", _) => ObjectRef::named::<Pod>(key),
         ("PodUnavailableBudget", _) => ObjectRef::named::<PodUnavailableBudget>(key),
         _ => return Ok(false),
@@ -146,7 +164,6 @@ async fn lift_pace<V: View>(subject: &Object<V>, sketch: &Sketch) -> anyhow::Res
         "StatefulSet" if whole["spec"]["podManagementPolicy"] == "Parallel" && !rolling.is_null() => {
             json!({"rollingUpdate": {"maxUnavailable": "100%"}})
         }
-        "CloneSet" if !is_zero(&whole["spec"]["updateStrategy"]["maxSurge"]) => json!({"maxSurge": "100%"}),
         "CloneSet" | "SidecarSet" => json!({"maxUnavailable": "100%"}),
         _ => return Ok(()),
     };

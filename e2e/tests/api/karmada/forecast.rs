@@ -6,12 +6,14 @@ use windlass_e2e::Kind;
 use super::fleet::*;
 
 #[tokio::test]
-async fn the_workloads_that_were_planned_to_restart_do_for_a_flag_and_for_new_certificates() {
+async fn the_workloads_that_were_planned_to_restart_do_for_a_flag_a_new_name_and_a_new_address() {
     let (fleet, controller) = Fleet::running(json!({})).await;
+    fleet.host.add_node("a", "127.0.0.2", json!({})).await;
 
     for (edit, count) in [
         (json!({"karmadaScheduler": {"extraArgs": {"v": "5"}}, "karmadaWebhook": {"replicas": 2}}), 1),
         (json!({"karmadaAPIServer": {"certSANs": ["karmada.example.test"]}}), 7),
+        (json!({"karmadaAPIServer": {"serviceType": "NodePort"}}), 7),
     ] {
         let planned = fleet.plan_and_edit(Kind::Karmada, "fleet", components(edit), "").await;
         fleet.settled().await;

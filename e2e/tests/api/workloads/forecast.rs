@@ -84,6 +84,29 @@ async fn a_statefulsets_pods_restart_in_the_planned_order_and_lose_the_planned_c
 }
 
 #[tokio::test]
+async fn a_rollout_that_waits_for_its_claims_to_grow_is_planned_to_its_end() {
+    const GATE: &str = "--feature-gates=StatefulSetAutoResizePVCGate=true";
+    let sandbox = WorkloadsSandbox::new().await;
+    let _controller = sandbox.start(&format!("--controllers=statefulset {GATE}")).await;
+    let (mut claim, grows) = (claim_template("data"), json!({"type": "OnPodRollingUpdate"}));
+    let spec = json!({"replicas": 2, "volumeClaimTemplates": [claim], "volumeClaimUpdateStrategy": grows});
+    sandbox.create(AdvancedStatefulSet, workload("db", spec)).await;
+    sandbox.rolled_out(AdvancedStatefulSet, "db").await;
+    for name in ["data-db-0", "data-db-1"] {
+        sandbox.patch_status(Claim, name, json!({"phase": "Bound", "capacity": {"storage": "1Gi"}})).await;
+    }
+    claim["spec"]["resources"]["requests"]["storage"] = json!("2Gi");
+    let edit = json!({"spec": merged(new_image(), json!({"volumeClaimTemplates": [claim]}))});
+
+    let manifest = sandbox.edited(AdvancedStatefulSet, "db", &edit).await;
+    let planned =
+        sandbox.windlass(&format!("plan -f - -o json --controller-arg workloads={GATE}"), &manifest).await;
+
+    assert_eq!(planned.disruption(), ["restart db-1", "restart db-0"]);
+    assert!(planned.names("update").contains(&"data-db-0".into()), "{planned:#?}");
+}
+
+#[tokio::test]
 async fn a_daemonsets_pods_are_replaced_as_planned() {
     let sandbox = WorkloadsSandbox::new().await;
     let _controller = sandbox.start("--controllers=daemonset").await;

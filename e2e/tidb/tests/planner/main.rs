@@ -8,6 +8,7 @@
 mod chaos;
 mod drains;
 mod failover;
+mod forecasts;
 mod reporting;
 mod restores;
 mod scaling;

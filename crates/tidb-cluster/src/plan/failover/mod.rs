@@ -6,7 +6,7 @@ mod host;
 mod pd;
 mod stores;
 
-pub(super) use stores::gives_up_on;
+pub(super) use stores::{drop_unwanted_records, gives_up_on};
 use windlass_api::tidb::{TidbClusterStatus, TidbFailureMember};
 use windlass_runtime::Event;
 use windlass_tidb_children::Component;

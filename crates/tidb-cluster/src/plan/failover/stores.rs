@@ -61,8 +61,9 @@ fn add_record(pass: &Pass, member: &Member, status: &mut StoresStatus) {
     status.failure_stores.insert(store_id, record);
 }
 
-fn drop_records(pass: &Pass, group: &Group, status: &mut StoresStatus) {
-    let (recover, failover) = match group.component {
+/// Drops the records that the spec does away with. A recovery counts only once the group `is_whole`.
+pub fn drop_unwanted_records(pass: &Pass, component: Component, is_whole: bool, status: &mut StoresStatus) {
+    let (recover, failover) = match component {
         Component::TiKv => {
             pass.spec.tikv.as_ref().map(|spec| (spec.recover_failover, spec.failover.as_ref()))
         }
@@ -73,12 +74,18 @@ fn drop_records(pass: &Pass, group: &Group, status: &mut StoresStatus) {
         .and_then(|failover| failover.recover_by_uid.as_ref())
         .is_some_and(|uid| *uid == status.failover_uid);
     let records = &mut status.failure_stores;
-    let is_regular =
-        |pod: &str| (0..group.regular).any(|ordinal| pass.names.pod(group.component, ordinal) == pod);
-    records.retain(|_, record| is_regular(&record.pod_name));
-    if group.is_whole() && (recover == Some(true) || is_named) {
+    let regular = windlass_tidb_children::replicas(pass.spec, component).unwrap_or_default();
+    records.retain(|_, record| {
+        (0..regular).any(|ordinal| pass.names.pod(component, ordinal) == record.pod_name)
+    });
+    if is_whole && (recover == Some(true) || is_named) {
         records.clear();
     }
+}
+
+fn drop_records(pass: &Pass, group: &Group, status: &mut StoresStatus) {
+    drop_unwanted_records(pass, group.component, group.is_whole(), status);
+    let records = &mut status.failure_stores;
     // A spare that never got a store has no data to move, so nothing speaks for keeping it.
     let is_unused = |member: &Member| {
         member.server.standing == Standing::Absent && member.pod.is_some_and(|pod| !pod.is_running())

@@ -120,3 +120,7 @@ fn stop(scene: &Scene, member: &Member, errand: Errand, plan: &mut Plan) {
     plan.event(Event::normal("Restarting", format!("restarting {} {why}", member.name)))
         .wait(member.wait("Restarting", format!("{} is restarting", member.name)));
 }
+
+pub(super) fn is_asked_to_restart(pass: &Pass, group: &Group, course: &Course, member: &Member) -> bool {
+    Request::of(&Scene { pass, group, course }, member).is_some_and(|request| request.deletes_pod)
+}
