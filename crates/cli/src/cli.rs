@@ -5,7 +5,7 @@ use std::{path::Path, process::ExitCode};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::{
-    cluster::{Cluster, Connection},
+    cluster::{self, Cluster, Connection},
     plan, screen,
     screen::Format,
     status, takeover, validate, why,
@@ -89,7 +89,7 @@ pub fn main() -> ExitCode {
         outcome
     });
     let exit = outcome.unwrap_or_else(|error| {
-        eprintln!("error: {}", screen::one_line(&format!("{error:#}")));
+        eprintln!("error: {}", screen::one_line(&cluster::explain(&error)));
         Exit::Error
     });
     ExitCode::from(exit as u8)

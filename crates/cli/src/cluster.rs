@@ -92,6 +92,14 @@ impl Cluster {
         }
     }
 
+    /// A slip in `--namespace` must not read as an all-clear. Not being allowed to look is no obstacle.
+    pub async fn require_chosen_namespace(&self) -> anyhow::Result<()> {
+        let Some(name) = self.chosen_namespace.as_deref() else { return Ok(()) };
+        let found = self.get(&ObjectRef::named::<k8s_openapi::api::core::v1::Namespace>(name.into())).await;
+        ensure!(!matches!(found, Ok(None)), "there is no namespace {name}");
+        Ok(())
+    }
+
     pub fn live(&self) -> &Reader {
         self.preview.live()
     }
@@ -168,4 +176,15 @@ pub fn locate(kind: Kind, namespace: &str, name: &str) -> anyhow::Result<ObjectR
 
 pub fn is_denied(error: &anyhow::Error) -> bool {
     matches!(error.downcast_ref(), Some(ApiError::Status { code: 403, .. }))
+}
+
+/// In one line, and without the server's repetition of what was asked.
+pub fn explain(error: &anyhow::Error) -> String {
+    let causes = Vec::from_iter(error.chain().map(ToString::to_string));
+    let denied =
+        |cause: &str| Some(cause.split_once(" is forbidden: User ")?.1.split_once(" cannot ")?.0.to_owned());
+    let short = |cause: &String| {
+        denied(cause).map_or_else(|| cause.clone(), |user| format!("not allowed for {user}"))
+    };
+    Vec::from_iter(causes.iter().map(short)).join(": ")
 }

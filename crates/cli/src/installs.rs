@@ -57,17 +57,14 @@ impl<'a> Installs<'a> {
 
     /// Why its forecasts may rest on other flags than it runs with.
     pub fn doubt(&self, product: &Product) -> Option<String> {
-        let program = product.program;
         let cause = match self.flags(product).len() {
             _ if product.deciding_flags.is_empty() => return None,
             1 => return None,
-            0 if self.containers.is_none() => {
-                "Deployments may not be listed, so this assumes its default flags"
-            }
-            0 => "it has no Deployment here, so this assumes its default flags",
-            _ => "its Deployments differ in their flags, and this takes those of one",
+            0 if self.containers.is_none() => "Deployments may not be listed, so default flags are assumed",
+            0 => "A controller has no Deployment here, so its default flags are assumed",
+            _ => "A controller's Deployments differ in their flags, and those of one are taken",
         };
-        Some(format!("The {program} controller: {cause}"))
+        Some(cause.into())
     }
 
     /// With no `namespaces`, it reads all.

@@ -99,6 +99,9 @@ pub fn wait(object: &Value) -> Option<Wait> {
 
 /// Whether its controller has yet to report on the latest spec.
 pub fn is_unobserved(object: &Value) -> bool {
-    let observed = object["status"]["observedGeneration"].as_u64();
-    observed.is_some_and(|observed| observed < count(&object["metadata"]["generation"]))
+    let may_have_none = ["MachineConfig", "MachineConfiguration", "BackupSchedule", "AdvancedCronJob"];
+    match object["status"]["observedGeneration"].as_u64() {
+        Some(observed) => observed < count(&object["metadata"]["generation"]),
+        None => object["status"].is_null() && !may_have_none.contains(&text(&object["kind"])),
+    }
 }

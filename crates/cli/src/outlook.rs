@@ -53,8 +53,12 @@ pub async fn gather(
     let mut outlooks = Vec::new();
     for (subject, forecast) in forecasts.into_iter().filter(|(_, forecast)| *forecast != Forecast::default())
     {
-        let Forecast { effects, refusal, unknown, waiting, caveats, warnings } = forecast;
+        let Forecast { effects, refusal, unknown, waiting, mut caveats, warnings } = forecast;
         let mut all = Vec::new();
+        if unknown.is_some() && subject.kind.name() == "IstioOperator" {
+            caveats
+                .push("Give it charts that you have with --controller-arg istio=--charts-dir=FOLDER".into());
+        }
         for effect in without_trifles(effects) {
             all.extend(down_to_pods(cluster, effect).await?);
         }

@@ -121,6 +121,11 @@ impl Product {
         PRODUCTS.iter().flat_map(|product| &product.kinds)
     }
 
+    /// Also the name of its page in the manual.
+    pub fn chart(&self) -> &'static str {
+        self.program.trim_end_matches("-render")
+    }
+
     pub fn check(&self, manifest: &Value) -> Verdict {
         (self.check)(manifest)
     }

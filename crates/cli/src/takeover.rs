@@ -41,7 +41,7 @@ struct Check {
     operators: Vec<Operator>,
     forecasts: Vec<Outlook>,
     unserved_kinds: Vec<Unserved>,
-    notes: Vec<String>,
+    notes: BTreeSet<String>,
     #[serde(skip)]
     is_full: bool,
 }
@@ -67,6 +67,7 @@ struct Unserved {
 }
 
 pub async fn run(args: Args, cluster: &Cluster, format: Option<Format>) -> anyhow::Result<Exit> {
+    cluster.require_chosen_namespace().await?;
     let installs = Installs::find(cluster, &args.overrides).await?;
     let mut check =
         Check { unserved_kinds: unserved(cluster).await?, is_full: args.full, ..Check::default() };
@@ -99,7 +100,7 @@ pub async fn run(args: Args, cluster: &Cluster, format: Option<Format>) -> anyho
         let lock_holder = lock_holder(cluster, product).await?;
         check.operators.push(Operator {
             upstream: product.upstream,
-            replacement: product.program,
+            replacement: product.chart(),
             objects,
             lock_holder,
         });
@@ -211,7 +212,6 @@ impl Report for Check {
             let objects =
                 Vec::from_iter(objects.iter().map(|(kind, count)| counted(*count, kind))).join(", ");
             let lock = lock_holder.as_ref().map(|holder| format!(" Its lock was last held by {holder}."));
-            let replacement = replacement.trim_end_matches("-render");
             let line =
                 format!("{replacement} replaces {upstream} for {objects}.{}", lock.unwrap_or_default());
             screen.say(Tone::Plain, "", &line);
@@ -229,7 +229,9 @@ impl Report for Check {
             screen.say(Tone::Wary, "  Not served, so ", &line);
         }
         self.forecasts.iter().for_each(|outlook| outlook.draw(screen, self.is_full));
-        self.notes.iter().take(1).for_each(|_| screen.gap());
+        if !self.notes.is_empty() {
+            screen.gap();
+        }
         self.notes.iter().for_each(|note| screen.say(Tone::Faint, "Note: ", note));
     }
 }

@@ -7,6 +7,7 @@ use windlass_e2e::{
     Controller, Kind, Sandbox,
     cli::{self, Said},
     objects::{self, is_rolled_out, target},
+    workloads::objects::workload,
 };
 
 const NONE: [&str; 0] = [];
@@ -124,7 +125,7 @@ async fn exit_codes_tell_no_change_a_change_a_harm_and_a_refusal_apart() {
         (&reboots, "--fail-on reboot,data-loss", 3, "Failed on: reboot."),
         (&gentle, "--fail-on reboot,restart", 0, "5 nodes change with no drain (restart kubelet.service)"),
         (&refused, "--fail-on reboot", 2, "contents.source"),
-        (&misspelt, "", 2, "unknown field \"spec.kernelArgs\""),
+        (&misspelt, "", 2, "spec.kernelArgs: unknown field"),
     ] {
         let said = fleet.plan(flags, manifest).await;
         assert!(
@@ -206,13 +207,49 @@ async fn a_field_that_left_the_file_is_removed_as_kubectl_would_and_a_secrets_va
 
     let said = sandbox.windlass("plan -f -", &wanted.to_string()).await;
     let refused = sandbox.windlass("plan -f - -o yaml", &invalid.to_string()).await;
+    let mistyped =
+        sandbox.windlass("plan -f - --server-side", &secret(json!({"root": ["hunter5"]})).to_string()).await;
 
     let diff =
         "  data:\n-   old: (hidden)\n-   root: (hidden)\n+   root: (hidden, changed)\n    theirs: (hidden)\n";
     assert!(said.out.contains(diff), "{}", said.out);
-    assert_eq!(refused.code, 2);
+    assert_eq!((refused.code, mistyped.code), (2, 2));
     assert!(
-        [&said, &refused].iter().all(|it| !format!("{it:?}").contains("hunter") && !it.out.contains("aHVud"))
+        [&said, &refused, &mistyped]
+            .iter()
+            .all(|it| !format!("{it:?}").contains("hunter") && !it.out.contains("aHVud"))
+    );
+}
+
+#[tokio::test]
+async fn what_others_added_to_a_list_is_no_change_and_variables_that_look_secret_are_hidden() {
+    let sandbox = Sandbox::new().await;
+    let with = |env: Value| {
+        let containers = json!([{"name": "main", "image": "app", "env": env}]);
+        sandbox.manifest(
+            Kind::Deployment,
+            workload("web", json!({"template": {"spec": {"containers": containers}}})),
+        )
+    };
+    let (own, injected) = (json!({"name": "OWN", "value": "1"}), json!({"name": "INJECTED", "value": "2"}));
+    let (file, mut live) = (with(json!([own])), with(json!([own, injected])));
+    live["metadata"]["annotations"] =
+        json!({"kubectl.kubernetes.io/last-applied-configuration": file.to_string()});
+    sandbox.create(Kind::Deployment, live).await;
+    let variable = |name| json!({"name": name, "value": "hunter2"});
+    let mut secretive = with(json!(["AZURE_STORAGE_KEY", "clientSecret", "DB_PASSWORD"].map(variable)));
+    secretive["spec"]["template"]["spec"]["containers"][0]["args"] =
+        json!(["--password=hunter2", "mysql://root:hunter2@db"]);
+
+    assert_eq!(sandbox.windlass("plan -f -", &file.to_string()).await.out, "No change.\n");
+    let said = sandbox.windlass("plan -f -", &secretive.to_string()).await;
+    assert!(said.out.matches("(hidden)").count() == 5 && !said.out.contains("hunter2"), "{}", said.out);
+    secretive["spec"]["replicas"] = json!("many");
+    let refused = sandbox.windlass("plan -f -", &secretive.to_string()).await;
+    assert!(
+        refused.code == 2 && refused.out.contains("replicas") && !refused.out.contains("hunter2"),
+        "{}",
+        refused.out
     );
 }
 
@@ -239,13 +276,22 @@ async fn one_who_may_only_read_gets_an_approximate_plan_and_one_who_may_not_gets
     let approximate = windlass_e2e::eventually("the role to take effect", allowed).await;
     assert!(approximate.code == 1 && approximate.out.contains("This is approximate"), "{approximate:?}");
 
+    let applied =
+        |data: Value| sandbox.manifest(Kind::ConfigMap, json!({"metadata": {"name": "owned"}, "data": data}));
+    let both = kube::api::Patch::Apply(applied(json!({"kept": "1", "dropped": "2"})));
+    sandbox.api(Kind::ConfigMap).patch("owned", &kube::api::PatchParams::apply("flux"), &both).await.unwrap();
+    let flags = format!("plan -f - -n {} --as {reader} --server-side --field-manager flux", sandbox.name);
+    let said = run(flags, &applied(json!({"kept": "1"})).to_string()).await;
+    assert!(said.code == 1 && said.out.contains("-   dropped: \"2\"\n    kept"), "{said:?}");
+
     let cluster =
         r#"{"apiVersion": "pingcap.com/v1alpha1", "kind": "TidbCluster", "metadata": {"name": "db"}}"#;
     for (args, input, text) in [
-        ("plan -f - --as nobody", &*map, "cannot read ConfigMap default/settings"),
+        ("plan -f - --as nobody", &*map, "ConfigMap default/settings: not allowed for \"nobody\""),
         ("why mcp/worker --as nobody", "", "cannot read MachineConfigPool worker"),
-        ("status --as nobody", "", "you may list nothing"),
+        ("status --as nobody", "", "you may list none"),
         ("takeover check --as nobody", "", "cannot list machineconfigpools"),
+        ("status -n absent", "", "there is no namespace absent"),
         ("why mcp/absent", "", "there is no MachineConfigPool absent"),
         ("why gadget/a", "", "no kind \"gadget\""),
         ("plan -f -", cluster, "<stdin>:1: the cluster has no CRD for TidbCluster"),

@@ -86,6 +86,9 @@ impl Manifest {
             object if !object.is_object() => Some("this is no Kubernetes object"),
             _ if self.api_version().is_empty() => Some("apiVersion: is required"),
             _ if self.kind().is_empty() => Some("kind: is required"),
+            object if self.kind().ends_with("List") && !object["items"].is_null() => {
+                Some("items: must be a list")
+            }
             object if !object["metadata"].is_object() => Some("metadata: is required, with a name"),
             _ => None,
         }
@@ -165,8 +168,22 @@ fn documents(contents: &str) -> Result<Vec<(Value, Place)>, (u64, String)> {
     let located =
         |error: serde_saphyr::Error| (error.location().map_or(1, |it| it.line()), error.to_string());
     let objects = yaml::documents(contents).map_err(located)?;
-    let places = Place::of_documents(contents, 0).into_iter().chain(std::iter::repeat_with(Place::default));
+    let places = Place::of_documents(contents, 0);
+    if let Some(ambiguity) = places.iter().find_map(Place::ambiguity).or_else(|| second_kind(contents)) {
+        return Err(ambiguity);
+    }
+    let places = places.into_iter().chain(std::iter::repeat_with(Place::default));
     Ok(objects.into_iter().zip(places).filter(|(object, _)| !object.is_null()).collect())
+}
+
+/// Two files that were joined with nothing between them read as one object, and the other is lost.
+fn second_kind(contents: &str) -> Option<(u64, String)> {
+    let marks = (1..)
+        .zip(contents.lines())
+        .filter(|(_, line)| ["kind:", "---", "..."].iter().any(|it| line.starts_with(it)));
+    let marks = Vec::from_iter(marks.map(|(number, line)| (number, line.starts_with("kind:"))));
+    let pair = marks.windows(2).find(|pair| pair[0].1 && pair[1].1)?;
+    Some((pair[1].0, "a second `kind` in one document; is a `---` missing above it?".into()))
 }
 
 /// JSON objects may follow each other with nothing between them, which YAML does not allow.
@@ -184,7 +201,8 @@ fn json_documents(contents: &str) -> Option<Vec<(Value, Place)>> {
 /// The items of a list of one kind may leave that kind out.
 fn unpack((mut document, place): (Value, Place)) -> Vec<(Value, Place)> {
     let item_kind = text(&document["kind"]).strip_suffix("List").map(str::to_owned);
-    let Some((kind, items)) = item_kind.zip(document.get_mut("items").map(Value::take)) else {
+    let list = document.get_mut("items").filter(|items| items.is_array() || items.is_null());
+    let Some((kind, items)) = item_kind.zip(list).map(|(kind, items)| (kind, items.take())) else {
         return vec![(document, place)];
     };
     let complete = |mut item: Value| {

@@ -1,6 +1,6 @@
 //! The line on which each field of a manifest was written.
 
-use std::fmt;
+use std::{collections::HashSet, fmt};
 
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
@@ -21,7 +21,7 @@ pub struct Place {
 impl Place {
     /// Lines are an aid: a file that they cannot be read from has none.
     pub fn of_documents(contents: &str, lines_before: u64) -> Vec<Self> {
-        let mut places: Vec<Self> = yaml::documents_as(contents).unwrap_or_default();
+        let mut places: Vec<Self> = yaml::unmerged(contents).unwrap_or_default();
         places.iter_mut().filter(|_| lines_before > 0).for_each(|place| place.shift(lines_before));
         places
     }
@@ -29,6 +29,27 @@ impl Place {
     fn shift(&mut self, lines: u64) {
         self.line += lines;
         self.children.iter_mut().for_each(|(_, child)| child.shift(lines));
+    }
+
+    /// The first thing that readers of YAML take in different ways, with its line.
+    pub fn ambiguity(&self) -> Option<(u64, String)> {
+        let merge = self.children.iter().position(|(name, _)| name == "<<");
+        let overridden = merge.and_then(|at| {
+            let given = &self.children[at].1;
+            let of_list = given.children.iter().filter(|(name, _)| name.is_empty()).map(|(_, item)| item);
+            let merged =
+                HashSet::<_>::from_iter(of_list.chain([given]).flat_map(|map| &map.children).map(|it| &it.0));
+            self.children[..at].iter().find(|(name, _)| merged.contains(name))
+        });
+        let own = overridden.map(|(name, place)| {
+            (
+                place.line,
+                format!(
+                    "kubectl lets the `<<` below override {name}, and other tools do not; put `<<` first"
+                ),
+            )
+        });
+        own.or_else(|| self.children.iter().find_map(|(_, child)| child.ambiguity()))
     }
 
     /// Those of a `List`. It never ends.

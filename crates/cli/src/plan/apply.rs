@@ -7,10 +7,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use windlass_runtime::{ApiError, ObjectRef, Sketch, Submission};
 
-use super::diff::{self, LAST_APPLIED};
+use super::{diff, merge};
 use crate::{
     cluster::{Cluster, locate},
-    json::{Name, count, fields, text},
+    json::Name,
     manifest::Manifest,
     product::Product,
     screen::{Screen, Tone},
@@ -66,22 +66,30 @@ impl Change {
         let metadata = object["metadata"].as_object_mut().context("metadata is a map")?;
         metadata.retain(|field, value| field != "managedFields" && !value.is_null());
 
-        let patch = before.as_ref().map(|before| three_way_patch(before, &object));
-        let manager = manner.field_manager.as_deref().unwrap_or("kubectl");
-        let submission = match &patch {
-            _ if manner.server_side => Submission::Apply { manager, object: &object },
-            Some(patch) => Submission::Merge(patch),
-            None => Submission::Create(&object),
+        let manager = manner.server_side.then(|| manner.field_manager.as_deref().unwrap_or("kubectl"));
+        let patch = before.as_ref().map(|before| merge::patch(before, &object, manager));
+        let dry_run = |submission| cluster.preview.dry_run(&id, submission);
+        let answer = match (manager, before.as_ref().zip(patch.as_ref())) {
+            (Some(manager), _) => dry_run(Submission::Apply { manager, object: &object }).await,
+            (None, None) => dry_run(Submission::Create(&object)).await,
+            (None, Some((before, patch))) if merge::is_strategic(before, &object) => {
+                dry_run(Submission::Strategic(patch)).await
+            }
+            (None, Some((_, patch))) => dry_run(Submission::Merge(patch)).await,
         };
-        let (mut approximate, answer) = (None, cluster.preview.dry_run(&id, submission).await);
+        let mut approximate = None;
         let after = match answer {
             Ok(after) => Ok(after),
             Err(ApiError::Status { code: code @ 400..=428, message, .. }) => {
                 approximate = excuse(code, &message);
                 match approximate {
-                    Some(_) => merge_here(before.as_ref(), patch.as_ref(), object)?,
-                    None => Err(refusal(&id, code, &message)),
+                    Some(_) => merge::locally(before.as_ref(), patch.as_ref(), object)?,
+                    None => Err(refusal(&manifest.object, code, &message)?),
                 }
+            }
+            // A server-side apply of a value of the wrong type is answered so, and the answer quotes it.
+            Err(ApiError::Status { code, message, .. }) if id.kind.name() == "Secret" => {
+                Err(refusal(&manifest.object, code, &message)?)
             }
             Err(error) => {
                 return Err(error).with_context(|| format!("cannot try {id} in the server's dry run"));
@@ -121,6 +129,10 @@ impl Change {
         matches!(self.outcome, Outcome::Created | Outcome::Changed)
     }
 
+    pub fn is_for_another_controller(&self) -> bool {
+        Product::serving(self.id.kind.api_version(), self.id.kind.name()).is_none()
+    }
+
     pub fn suppose(&self, sketch: &Sketch) -> Result<(), ApiError> {
         sketch.put(&self.id, self.stored.clone())
     }
@@ -154,17 +166,17 @@ async fn identify(manifest: &Manifest, cluster: &Cluster) -> anyhow::Result<Obje
                 bail!("the cluster serves {name} as {}", kind.api_version())
             }
             Some((product, _)) => {
-                let chart = if product.program.starts_with("machine-config") {
-                    "machine-config"
-                } else {
-                    product.program
-                };
-                bail!("the cluster has no CRD for {name}; the {chart} chart installs it")
+                bail!("the cluster has no CRD for {name}; the {} chart installs it", product.chart())
             }
             None => bail!("the cluster serves no {name} in {api_version}"),
         }
     };
     ensure!(!manifest.name().is_empty(), "metadata.name: is required, and must be text");
+    let namespace = &manifest.object["metadata"]["namespace"];
+    ensure!(
+        namespace.is_null() || namespace.is_string(),
+        "metadata.namespace: must be text; put it in quotes"
+    );
     let own =
         manifest.object["metadata"]["namespace"].as_str().filter(|it| kind.is_namespaced() && !it.is_empty());
     if let Some((own, chosen)) = own.zip(cluster.chosen_namespace.as_deref()) {
@@ -184,23 +196,6 @@ pub fn refuse_repeats(changes: &[Change]) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// A merge patch that sets all of `wanted`, and removes what the last apply had and this one lacks.
-fn three_way_patch(live: &Value, wanted: &Value) -> Value {
-    fn remove_dropped(patch: &mut Value, last: &Value) {
-        let Some(patch) = patch.as_object_mut() else { return };
-        fields(last)
-            .for_each(|(field, last)| remove_dropped(patch.entry(field).or_insert(Value::Null), last));
-    }
-    let last: Value = text(&live["metadata"]["annotations"][LAST_APPLIED]).parse().unwrap_or_default();
-    let mut patch = wanted.clone();
-    // kubectl's own annotation is always there, so the others go one by one.
-    if patch["metadata"]["annotations"].is_null() {
-        patch["metadata"]["annotations"] = json!({});
-    }
-    remove_dropped(&mut patch, &last);
-    patch
-}
-
 /// Why the server's refusal says nothing about the object.
 fn excuse(code: u16, message: &str) -> Option<&'static str> {
     match code {
@@ -213,38 +208,19 @@ fn excuse(code: u16, message: &str) -> Option<&'static str> {
     }
 }
 
-/// The server's words, without the copy of the object that they may hold.
-fn refusal(id: &ObjectRef, code: u16, message: &str) -> String {
-    match message.rsplit_once("strict decoding error: ") {
-        Some((_, fields)) => fields.into(),
-        None if id.kind.name() == "Secret" => {
+/// The server's words may quote the whole object, secrets and all, and are seldom as plain as those of `validate`.
+fn refusal(manifest: &Value, code: u16, message: &str) -> anyhow::Result<String> {
+    let faults = validate::refused_by_server(manifest, &mut Schemas::default())?;
+    let message = message.split_once(" is invalid: ").map_or(message, |(_, cause)| cause);
+    Ok(match (message.rsplit_once("strict decoding error: "), message.split_once("\"{")) {
+        _ if !faults.is_empty() => faults.join("; "),
+        (Some((_, fields)), _) => fields.into(),
+        _ if manifest["kind"] == "Secret" => {
             format!("the server refuses it with status {code}, in words that may hold its data")
         }
-        None => message.split_once(" is invalid: ").map_or(message, |(_, cause)| cause).into(),
-    }
-}
-
-/// The inner error is why the server would refuse it.
-fn merge_here(
-    before: Option<&Value>,
-    patch: Option<&Value>,
-    object: Value,
-) -> anyhow::Result<Result<Value, String>> {
-    let mut after = object;
-    if let Some((before, patch)) = before.zip(patch) {
-        after = before.clone();
-        json_patch::merge(&mut after, patch);
-    }
-    let mut schemas = Schemas::default();
-    if let Some((product, kind)) = Product::serving(text(&after["apiVersion"]), text(&after["kind"])) {
-        let faults = validate::refused_by_server(product, kind, &after, &mut schemas)?;
-        if !faults.is_empty() {
-            return Ok(Err(faults.join("; ")));
+        (None, Some((_, rest))) => {
+            rest.rsplit_once("}\": ").map_or("the server cannot decode it", |(_, cause)| cause).into()
         }
-        after = schemas.with_defaults(product, kind, &after)?;
-    }
-    if let Some(before) = before.filter(|before| before["spec"] != after["spec"]) {
-        after["metadata"]["generation"] = json!(count(&before["metadata"]["generation"]) + 1);
-    }
-    Ok(Ok(after))
+        (None, None) => message.into(),
+    })
 }

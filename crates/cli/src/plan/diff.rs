@@ -6,17 +6,13 @@ use windlass_api::machine_config::MachineConfigSpec;
 use windlass_ignition::{File, Resolved};
 use windlass_runtime::Wait;
 
-use crate::json::{fields, items, text};
+use super::secrets::{PRIVATE, hide};
+use crate::json::{fields, text};
 
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 const CONTEXT_LINES: usize = 2;
 /// Past this the diff is coarser, and no less true.
 const PATIENCE: std::time::Duration = std::time::Duration::from_secs(1);
-const HIDDEN: &str = "(hidden)";
-const HIDDEN_AND_NEW: &str = "(hidden, changed)";
-/// In the name of a field or a variable.
-const SECRET_WORDS: [&str; 7] =
-    ["password", "passwd", "token", "secretkey", "accesskey", "apikey", "privatekey"];
 
 /// The part of an object that a user writes.
 pub fn essence(object: &Value) -> Value {
@@ -66,7 +62,8 @@ pub fn between(before: Option<&Value>, after: &Value) -> String {
                 ChangeTag::Delete => '-',
                 ChangeTag::Equal => ' ',
             };
-            shown += &format!("{sign} {}\n", change.value().get(margin..).unwrap_or_default());
+            let line = change.value().get(margin..).unwrap_or_default();
+            shown += &format!("{sign}{}{line}\n", if line.is_empty() { "" } else { " " });
         }
     }
     shown
@@ -84,57 +81,19 @@ fn decoded(kind: &str, mut object: Value) -> Value {
     {
         entry["contents"] = match files.as_ref().and_then(|files| files.get(text(&entry["path"]))) {
             Some(File { contents, mode, .. }) if mode & 0o004 != 0 => match str::from_utf8(&contents.0) {
-                Ok(contents) if !contents.contains("PRIVATE KEY") => json!(contents),
-                _ => json!({ PRIVATE: entry["contents"].to_string() }),
+                Ok(contents) => json!(contents),
+                Err(_) => json!({ PRIVATE: entry["contents"].to_string() }),
             },
             _ => json!({ PRIVATE: entry["contents"].to_string() }),
         };
+        if let Some(more) = entry.get_mut("append") {
+            *more = json!({ PRIVATE: more.to_string() });
+        }
         if let Some(mode) = entry["mode"].as_u64() {
             entry["mode"] = json!(format!("{mode:04o}"));
         }
     }
     object
-}
-
-/// Marks a file that is not for everyone to read, is not text, or cannot be decoded.
-const PRIVATE: &str = "\0private";
-
-fn is_secret_name(name: &str) -> bool {
-    let name = name.to_lowercase().replace(['_', '-', '.'], "");
-    SECRET_WORDS.iter().any(|word| name.contains(word)) && !name.ends_with("name") && !name.ends_with("path")
-}
-
-/// `old` is what was in the same place before.
-fn hide(value: &Value, old: &Value, is_secret: bool, is_a_secrets_top: bool) -> Value {
-    match value {
-        _ if value.get(PRIVATE).is_some() || (is_secret && value.is_string()) => {
-            json!(if value == old || old.is_null() { HIDDEN } else { HIDDEN_AND_NEW })
-        }
-        Value::Object(all) => {
-            let name = text(&value["name"]);
-            let is_secret_variable = is_secret_name(name) || name.to_lowercase().contains("secret");
-            let is_secret = |field: &str, child: &Value| {
-                is_secret
-                    || (is_a_secrets_top && matches!(field, "data" | "stringData"))
-                    || (child.is_string()
-                        && (is_secret_name(field) || (field == "value" && is_secret_variable)))
-            };
-            all.iter()
-                .map(|(field, it)| (field.clone(), hide(it, &old[field], is_secret(field, it), false)))
-                .collect()
-        }
-        Value::Array(all) => {
-            let twin = |at: usize, item: &Value| match ["name", "path"]
-                .into_iter()
-                .find(|key| item[key].is_string())
-            {
-                Some(key) => items(old).iter().find(|other| other[key] == item[key]).unwrap_or(&Value::Null),
-                None => &old[at],
-            };
-            all.iter().enumerate().map(|(at, item)| hide(item, twin(at, item), is_secret, false)).collect()
-        }
-        _ => value.clone(),
-    }
 }
 
 struct Line {
@@ -164,11 +123,10 @@ fn outline(value: &Value, path: &mut Vec<String>, lines: &mut Vec<Line>) {
                 .collect()
         }
         _ => {
-            return lines.extend(
-                text(value)
-                    .split_terminator('\n')
-                    .map(|it| Line { text: format!("{indent}{it}"), within: within.clone() }),
-            );
+            return lines.extend(text(value).split_terminator('\n').map(|it| Line {
+                text: if it.is_empty() { String::new() } else { format!("{indent}{it}") },
+                within: within.clone(),
+            }));
         }
     };
     for (label, step, child) in children {

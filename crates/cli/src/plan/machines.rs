@@ -213,7 +213,7 @@ impl<'a> Agents<'a> {
     }
 
     async fn config(&self, name: &str) -> anyhow::Result<Option<MachineConfig>> {
-        if name == EMPTY_CONFIG {
+        if name == EMPTY_CONFIG || name.is_empty() {
             return Ok(Some(MachineConfig::new(name, MachineConfigSpec::default())));
         }
         let id = ObjectRef::named::<MachineConfig>(name.into());

@@ -1,24 +1,26 @@
-//! `windlass plan`: starts the controllers on a sketch of the cluster, lays the files over it, and asks what follows.
+//! `windlass plan`: what applying manifests does to their own objects, and what the controllers then do.
 
 mod apply;
 mod diff;
+mod forecasts;
 pub mod machines;
+mod merge;
+mod secrets;
 
 use std::collections::BTreeSet;
 
 use anyhow::bail;
 use futures::{StreamExt, TryStreamExt};
 use serde::Serialize;
-use windlass_runtime::{Action, Forecast, Kind, ObjectRef};
+use windlass_runtime::Action;
 
-use self::{apply::Change, machines::Fleet};
+use self::{apply::Change, forecasts::foresee};
 use crate::{
     cli::Exit,
     cluster::Cluster,
-    installs::{Installs, Overrides},
+    installs::Overrides,
     manifest::Files,
     outlook::{self, Outlook},
-    product::{MACHINE_CONFIG, PRODUCTS, Product},
     screen::{Format, Report, Screen, Tone, counted},
 };
 
@@ -91,6 +93,7 @@ pub async fn run(
 
     let mut notes = Vec::new();
     let forecasts = foresee(cluster, &changes, &args.overrides, &mut notes).await?;
+    notes.dedup();
     let forecasts = outlook::gather(cluster, forecasts).await?;
     let may_happen = |harm: &Harm| {
         forecasts
@@ -108,80 +111,6 @@ pub async fn run(
     })
 }
 
-async fn foresee(
-    cluster: &Cluster,
-    changes: &[Change],
-    overrides: &Overrides,
-    notes: &mut Vec<String>,
-) -> anyhow::Result<Vec<(ObjectRef, Forecast)>> {
-    let changes = Vec::from_iter(changes.iter().filter(|change| change.is_real()));
-    let installs = Installs::find(cluster, overrides).await?;
-    let (mut understudies, mut fleet) = (Vec::new(), None);
-    for product in PRODUCTS.iter() {
-        let (kinds, namespaces) = reach(product, &changes, cluster).await?;
-        if kinds.is_empty() {
-            continue;
-        }
-        let started = installs.start(product, &kinds, &namespaces);
-        if product.program == MACHINE_CONFIG {
-            let (started, before) = futures::try_join!(started, Fleet::read(cluster))?;
-            (fleet, _) = (Some(before), understudies.push(started));
-        } else {
-            understudies.push(started.await?);
-        }
-        notes.extend(installs.doubt(product));
-    }
-    for change in &changes {
-        change.suppose(cluster.preview.sketch())?;
-    }
-    let mut forecasts = Vec::new();
-    for understudy in understudies {
-        forecasts.extend(understudy.forecast_woken().await?);
-    }
-    if let Some(before) = fleet {
-        let (after, edited) =
-            (Fleet::read(cluster).await?, Vec::from_iter(changes.iter().map(|change| &change.id)));
-        after.add_rollouts(cluster, &after.pools_changed_since(&before, &edited), &mut forecasts).await?;
-        notes.extend(
-            after.unselected(&edited).map(|config| format!("No pool has {config} among its configs")),
-        );
-    }
-    let is_foreign =
-        |kind: &&Kind| kind.name() != "Node" && Product::serving(kind.api_version(), kind.name()).is_none();
-    let foreign =
-        BTreeSet::from_iter(changes.iter().map(|change| &change.id.kind).filter(is_foreign).map(Kind::name));
-    if !foreign.is_empty() {
-        let kinds = Vec::from_iter(foreign).join(", ");
-        notes.push(format!("What other controllers make of these kinds is not foreseen: {kinds}"));
-    }
-    Ok(forecasts)
-}
-
-/// The kinds whose controllers the changes may wake, and their namespaces. No namespace means all.
-async fn reach<'a>(
-    product: &'a Product,
-    changes: &[&'a Change],
-    cluster: &Cluster,
-) -> anyhow::Result<(Vec<&'a Kind>, Vec<&'a str>)> {
-    let has_node = changes.iter().any(|change| change.id.kind.name() == "Node");
-    let own =
-        Vec::from_iter(changes.iter().map(|change| &change.id).filter(|id| product.kinds.contains(&id.kind)));
-    let (mut kinds, mut is_everywhere) = (Vec::new(), own.iter().any(|id| !id.kind.is_namespaced()));
-    for kind in &product.kinds {
-        let follows_nodes = has_node && matches!(kind.name(), "MachineConfigPool" | "DaemonSet");
-        // A budget holds up the workloads' controllers only where its own runs too.
-        let is_consulted = !own.is_empty() && kind.name() == "PodUnavailableBudget";
-        if own.iter().any(|id| id.kind == *kind)
-            || ((follows_nodes || is_consulted) && cluster.serves(kind).await?)
-        {
-            kinds.push(kind);
-            is_everywhere |= follows_nodes;
-        }
-    }
-    let namespaces = own.iter().filter(|_| !is_everywhere).filter_map(|id| id.key.namespace.as_deref());
-    Ok((kinds, namespaces.collect()))
-}
-
 impl Plan {
     fn is_refused(&self) -> bool {
         self.changes.iter().any(|it| it.refusal.is_some())
@@ -189,6 +118,7 @@ impl Plan {
     }
 
     fn headline(&self) -> (Tone, String) {
+        let is_foreign = |change: &Change| change.is_real() && change.is_for_another_controller();
         let changed = self.changes.iter().filter(|change| change.is_real()).count();
         let is_unknown = self.forecasts.iter().any(|outlook| outlook.unknown.is_some());
         match outlook::headline(&self.forecasts) {
@@ -202,6 +132,13 @@ impl Plan {
             None if is_unknown => (Tone::Wary, "What this disrupts cannot be foreseen.".into()),
             Some(disruption) => (Tone::Strong, disruption + "."),
             None if changed == 0 => (Tone::Good, "No change.".into()),
+            None if self.changes.iter().any(is_foreign) => (
+                Tone::Plain,
+                format!(
+                    "{} to change. What other controllers disrupt is not foreseen.",
+                    counted(changed, "object")
+                ),
+            ),
             None => (
                 Tone::Good,
                 format!("{} to change. Windlass would disrupt nothing.", counted(changed, "object")),
@@ -214,7 +151,7 @@ impl Report for Plan {
     fn draw(&self, screen: &mut Screen) {
         let (tone, headline) = self.headline();
         screen.say(tone, "", &headline);
-        if self.changes.iter().any(|change| change.is_real() && change.approximate.is_some()) {
+        if self.changes.iter().any(|change| change.approximate.is_some()) {
             let causes = BTreeSet::from_iter(self.changes.iter().filter_map(|change| change.approximate));
             let causes = Vec::from_iter(causes).join("; ");
             screen.say(
@@ -230,7 +167,9 @@ impl Report for Plan {
         if !self.failed_on.is_empty() {
             let names = self.failed_on.iter().filter_map(clap::ValueEnum::to_possible_value);
             let names = Vec::from_iter(names.map(|name| name.get_name().to_owned())).join(", ");
-            screen.say(Tone::Bad, "", &format!("Failed on: {names}."));
+            let is_unknown = self.forecasts.iter().any(|outlook| outlook.unknown.is_some());
+            let verdict = if is_unknown { "Failed on what cannot be ruled out" } else { "Failed on" };
+            screen.say(Tone::Bad, "", &format!("{verdict}: {names}."));
         }
         screen.text = screen.text.trim_end().to_owned() + "\n";
     }

@@ -47,6 +47,7 @@ struct Status {
 
 pub async fn run(args: Args, cluster: &Cluster, format: Option<Format>) -> anyhow::Result<Exit> {
     let namespace = cluster.chosen_namespace.as_deref().filter(|_| !args.all_namespaces);
+    cluster.require_chosen_namespace().await?;
     let mut kinds = Vec::new();
     for kind in Product::all_kinds().filter(|kind| namespace.is_none() || kind.is_namespaced()) {
         if !matches!(kind.name(), "MachineConfig" | "MachineConfiguration") && cluster.serves(kind).await? {
@@ -66,23 +67,16 @@ pub async fn run(args: Args, cluster: &Cluster, format: Option<Format>) -> anyho
                 status.items.extend(rows);
                 readable.push(kind.clone());
             }
-            Err(error) if is_denied(&error) => denied.push((kind.name(), error)),
+            Err(error) if is_denied(&error) => denied.push(kind.name()),
             Err(error) => return Err(error),
         }
     }
     if readable.is_empty() {
-        let hint = if namespace.is_none() {
-            "you may list nothing in all namespaces; try --namespace"
-        } else {
-            "you may list nothing"
-        };
-        return Err(denied.swap_remove(0).1.context(hint));
+        let hint = if namespace.is_none() { " in all namespaces; try --namespace" } else { "" };
+        anyhow::bail!("you may list none of Windlass's kinds{hint}");
     }
     if !denied.is_empty() {
-        status.notes.push(format!(
-            "You may not list: {}",
-            Vec::from_iter(denied.iter().map(|(kind, _)| *kind)).join(", ")
-        ));
+        status.notes.push(format!("You may not list: {}", denied.join(", ")));
     }
     match args.watch {
         true => watch::follow(cluster, &readable, namespace, status, format).await?,

@@ -10,6 +10,8 @@ use crate::{
     why::advice,
 };
 
+/// Of the five steps of a node's update.
+pub const APPLYING: u64 = 2;
 /// Waits that say only how things are meant to be.
 const REMARKS: [&str; 2] = ["WithoutEffect", "Ignored"];
 
@@ -59,8 +61,11 @@ impl Row {
             kind => workload(kind, object),
         };
         let mut row = Self { name: id.into(), state, progress, message, since: None };
-        if is_unobserved(object) && state == State::Ready {
-            row.state = State::Working;
+        if is_unobserved(object) && id.kind.name() != "Node" {
+            row.state = state.min(State::Working);
+            if object["status"].is_null() {
+                (row.progress, row.message) = (None, "no controller has reported".into());
+            }
         }
         if let Some(wait) =
             json::wait(object).filter(|it| state != State::Failed && !REMARKS.contains(&&*it.reason))
@@ -104,7 +109,7 @@ fn node(object: &Value) -> Option<Standing> {
         _ if json::wait(object).is_some_and(|wait| wait.reason == "Confirming") => {
             (4, "checking the kubelet")
         }
-        _ => (2, "applying the config"),
+        _ => (APPLYING, "applying the config"),
     };
     Some((State::Working, Some(Share { done, total: 5 }), step.into()))
 }

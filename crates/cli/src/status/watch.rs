@@ -7,7 +7,10 @@ use serde_json::Value;
 use tokio::sync::Notify;
 use windlass_runtime::{Cache, Kind, View};
 
-use super::{Status, needs_only_metadata, row::Row};
+use super::{
+    Status, needs_only_metadata,
+    row::{APPLYING, Row, State},
+};
 use crate::{
     cluster::Cluster,
     json::{Metadata, Whole},
@@ -61,7 +64,7 @@ pub async fn follow(
     let draw = async {
         let mut shown = Shown::default();
         loop {
-            status.items = sources.iter().flat_map(|rows| rows()).collect();
+            status.items = never_back(sources.iter().flat_map(|rows| rows()), &status.items);
             status.notes = lasting_notes.iter().chain(silence.borrow().iter()).cloned().collect();
             if !screen::print(&shown.next(&status, format)?)? {
                 return Ok(());
@@ -74,6 +77,20 @@ pub async fn follow(
         drawn = draw => drawn,
         () = probe => Ok(()),
     }
+}
+
+/// Between two of its later steps a node looks as it did before them.
+fn never_back(rows: impl Iterator<Item = Row>, earlier: &[Row]) -> Vec<Row> {
+    let steps = |row: &Row| {
+        row.progress.filter(|_| row.name.kind == "Node" && row.state == State::Working).map(|it| it.done)
+    };
+    let nodes: BTreeMap<_, _> =
+        earlier.iter().filter(|row| steps(row).is_some()).map(|row| (&row.name.name, row)).collect();
+    let furthest = |row: Row| match nodes.get(&row.name.name) {
+        Some(&before) if steps(&row) == Some(APPLYING) && steps(before) > Some(APPLYING) => before.clone(),
+        _ => row,
+    };
+    rows.map(furthest).collect()
 }
 
 #[derive(Default)]

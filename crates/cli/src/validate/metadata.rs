@@ -7,14 +7,11 @@ use windlass_workloads::admission::rules::is_label_value;
 use crate::json::{fields, text};
 
 /// Those that a server fills in are in any manifest that was exported from one.
-const SERVERS_OWN: [&str; 10] = [
+const SERVERS_OWN: [&str; 7] = [
     "creationTimestamp",
     "deletionGracePeriodSeconds",
     "deletionTimestamp",
-    "finalizers",
     "generation",
-    "managedFields",
-    "ownerReferences",
     "resourceVersion",
     "selfLink",
     "uid",
@@ -39,7 +36,10 @@ pub fn faults(metadata: &Value) -> Vec<String> {
                 faults.extend(fields(value).filter_map(|(key, value)| pair_fault(field, key, value)));
                 continue;
             }
-            "name" | "namespace" | "generateName" => continue,
+            "finalizers" | "managedFields" | "ownerReferences" if !value.is_array() => "must be a list",
+            "name" | "namespace" | "generateName" | "finalizers" | "managedFields" | "ownerReferences" => {
+                continue;
+            }
             field if SERVERS_OWN.contains(&field) => continue,
             _ => super::schema::UNKNOWN,
         };

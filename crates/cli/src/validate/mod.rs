@@ -10,7 +10,7 @@ use windlass_runtime::{Kind, Verdict};
 pub use self::schema::{Schemas, UNKNOWN};
 use crate::{
     cli::Exit,
-    json::{group_of, text},
+    json::{fields, group_of, text},
     manifest::{Files, Finding},
     product::Product,
     screen::{Format, Report, Screen, Tone, counted},
@@ -59,24 +59,38 @@ fn judge(manifest: &Value, schemas: &mut Schemas) -> anyhow::Result<Option<Verdi
     let Some((product, kind)) = Product::serving(api_version, name) else {
         return Ok(unserved(api_version, name));
     };
-    let faults = refused_by_server(product, kind, manifest, schemas)?;
+    let faults = refused_by_server(manifest, schemas)?;
     // A controller only ever sees what the server has let in, and completed.
     if faults.is_empty() {
         let mut stored = schemas.with_defaults(product, kind, manifest)?;
         if kind.is_namespaced() && stored["metadata"]["namespace"].is_null() {
             stored["metadata"]["namespace"] = json!("default");
         }
+        for map in ["labels", "annotations"] {
+            let values = stored["metadata"].get_mut(map).and_then(Value::as_object_mut).into_iter().flatten();
+            values.filter(|(_, value)| value.is_null()).for_each(|(_, value)| *value = json!(""));
+        }
         return Ok(Some(product.check(&stored)));
     }
     Ok(Some(Verdict { faults, warnings: Vec::new() }))
 }
 
-pub fn refused_by_server(
-    product: &Product,
-    kind: &Kind,
-    manifest: &Value,
-    schemas: &mut Schemas,
-) -> anyhow::Result<Vec<String>> {
+/// Of a kind that is not ours, only the metadata is known.
+pub fn refused_by_server(manifest: &Value, schemas: &mut Schemas) -> anyhow::Result<Vec<String>> {
+    let Some((product, kind)) = Product::serving(text(&manifest["apiVersion"]), text(&manifest["kind"]))
+    else {
+        let maps = ["data", "stringData"]
+            .into_iter()
+            .filter(|_| matches!(text(&manifest["kind"]), "Secret" | "ConfigMap"));
+        let entries = maps.flat_map(|map| fields(&manifest[map]).map(move |entry| (map, entry)));
+        let mistyped = entries.filter(|(_, (_, value))| !value.is_string() && !value.is_null());
+        let of_labels = metadata::faults(&manifest["metadata"])
+            .into_iter()
+            .filter(|it| !it.starts_with("metadata.name:"));
+        return Ok(of_labels
+            .chain(mistyped.map(|(map, (key, _))| format!("{map}[{key}]: must be text; put it in quotes")))
+            .collect());
+    };
     Ok([metadata::faults(&manifest["metadata"]), schemas.faults(product, kind, manifest)?].concat())
 }
 
@@ -93,7 +107,8 @@ fn unserved(api_version: &str, name: &str) -> Option<Verdict> {
             Some(Verdict { faults: Vec::new(), warnings: vec!["kind: Windlass does not serve it".into()] })
         }
         _ => {
-            let is_near = |kind: &&Kind| strsim::osa_distance(kind.api_version(), api_version) <= 3;
+            let is_near =
+                |kind: &&Kind| group.is_empty() || strsim::osa_distance(kind.api_version(), api_version) <= 3;
             let meant = Product::all_kinds().filter(|kind| kind.name() == name).find(is_near)?;
             Some(Verdict::fault(format!("apiVersion: is unknown; did you mean {}?", meant.api_version())))
         }

@@ -84,6 +84,9 @@ fn complete(value: &mut Value, schema: &Value) {
                 .iter_mut()
                 .for_each(|(field, value)| complete(value, schema_of(field, schema).unwrap_or(&Value::Null)));
         }
+        Value::Number(number) if number.is_f64() && schema["type"] == "integer" => {
+            *value = (number.as_f64().unwrap_or_default() as i64).into();
+        }
         Value::Array(all) => all.iter_mut().for_each(|item| complete(item, &schema["items"])),
         _ => {}
     }

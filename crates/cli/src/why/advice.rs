@@ -120,8 +120,7 @@ pub fn for_wait(wait: &Wait, subject: &ObjectRef) -> String {
         "ScaleInRefused" => "Put the replicas back up, or lower max-replicas in PD.".into(),
         reason => {
             let product = Product::serving(subject.kind.api_version(), subject.kind.name());
-            let page = product
-                .map_or("machine-config-agent", |(product, _)| product.program.trim_end_matches("-render"));
+            let page = product.map_or("machine-config-agent", |(product, _)| product.chart());
             format!("Remove the cause that is named above. docs/{page}.md explains {reason}.")
         }
     }

@@ -103,13 +103,16 @@ async fn workload(id: &ObjectRef, object: &Value, cluster: &Cluster) -> anyhow::
         _ => count(&status["replicas"]) < count(&object["spec"]["replicas"]),
     };
     let message = match refusal["message"].as_str() {
-        _ if !lacks_pods => None,
-        Some(message) => Some(message.to_owned()),
-        None => last_warning(id, object, cluster).await?,
+        _ if !lacks_pods => return Ok(None),
+        Some(message) => message.to_owned(),
+        None => {
+            last_warning(id, object, cluster).await?.unwrap_or("It has fewer pods than it asks for".into())
+        }
     };
-    Ok(message.map(|message| {
-        Cause::new("PodsMissing", message).advise("Remove what keeps its pods from being made.")
-    }))
+    Ok(Some(
+        Cause::new("PodsMissing", message)
+            .advise("If this lasts, remove what keeps its pods from being made."),
+    ))
 }
 
 /// Of the pods that `owner` selects, the one that has been unready for longest.

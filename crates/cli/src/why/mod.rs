@@ -134,7 +134,7 @@ async fn find(cluster: &Cluster, kind: &str, name: &str) -> anyhow::Result<Objec
         }
     }
     let Some(id) = candidates.pop() else {
-        bail!("the cluster serves no kind {kind:?} that Windlass knows of")
+        bail!("the cluster serves no kind {kind:?} of Windlass's; is its chart installed?")
     };
     let elsewhere = cluster.watch::<Metadata>(&id.kind, None).named(name).list().await.unwrap_or_default();
     match elsewhere.first().and_then(|it| it.namespace()) {
@@ -191,8 +191,8 @@ async fn cause_of(id: &ObjectRef, cluster: &Cluster) -> anyhow::Result<Option<Ca
             Ok(Some(cause))
         }
         None if id.kind.name() == "Pod" => pod::cause(id, &object, cluster).await,
-        None => match builtin::cause(id, &object, cluster).await? {
-            None => Ok(served::unfinished(id, &object)),
+        None => match served::unobserved(id, &object) {
+            None => Ok(builtin::cause(id, &object, cluster).await?.or_else(|| served::unready(id, &object))),
             cause => Ok(cause),
         },
     }

@@ -35,16 +35,18 @@ pub fn failure(id: &ObjectRef, object: &Value) -> Option<Cause> {
     holds(object, name).then(|| of_condition(name, condition(object, name)).advise(advice))
 }
 
-pub fn unfinished(id: &ObjectRef, object: &Value) -> Option<Cause> {
+pub fn unobserved(id: &ObjectRef, object: &Value) -> Option<Cause> {
     let (product, _) = Product::serving(id.kind.api_version(), id.kind.name())?;
-    let has_status = !matches!(id.kind.name(), "MachineConfig" | "MachineConfiguration" | "BackupSchedule");
-    if has_status && (is_unobserved(object) || object["status"].is_null()) {
-        let advice =
-            format!("If this lasts, check that the {} controller runs, and read its log.", product.program);
-        return Some(
-            Cause::new("NotObserved", "No controller has reported on the latest spec").advise(advice),
-        );
-    }
+    let advice = format!(
+        "If this lasts, check that the pods of the {} chart run, and read their logs.",
+        product.chart()
+    );
+    is_unobserved(object)
+        .then(|| Cause::new("NotObserved", "No controller has reported on the latest spec").advise(advice))
+}
+
+pub fn unready(id: &ObjectRef, object: &Value) -> Option<Cause> {
+    Product::serving(id.kind.api_version(), id.kind.name())?;
     let ready = condition(object, "Ready");
     (ready["status"] == "False").then(|| of_condition("NotReady", ready))
 }

@@ -48,6 +48,19 @@ fn lines_count_through_empty_documents_lists_and_streams_of_json() {
 }
 
 #[test]
+fn what_readers_take_in_different_ways_is_refused_and_what_kubectl_lets_pass_is_not() {
+    let valid = CONFIG.replace("maybe", "false");
+
+    assert_eq!(
+        errors(valid.replace("{<<: *role}", "{machineconfiguration.openshift.io/role: a, <<: *role}")),
+        ["6 -"]
+    );
+    assert_eq!(errors(valid.repeat(2)), ["15 -"]);
+    assert_eq!(errors("{apiVersion: v1, kind: List, items: 3}"), ["1 items"]);
+    assert_eq!(errors(valid.replace("{<<: *role}", "{commit: 123e456, empty: }")), [""; 0]);
+}
+
+#[test]
 fn an_octal_mode_is_read_as_one() {
     let with_mode = |mode| CONFIG.replace("0644", mode).replace("maybe", "false");
 

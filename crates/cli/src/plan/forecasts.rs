@@ -1,0 +1,130 @@
+//! Starts the controllers on a sketch of the cluster, lays the changes over it, and asks what follows.
+
+use std::collections::BTreeSet;
+
+use windlass_runtime::{Forecast, Kind, ObjectRef};
+
+use super::{apply::Change, machines::Fleet};
+use crate::{
+    cluster::{Cluster, is_denied},
+    installs::{Installs, Overrides},
+    json::Metadata,
+    product::{MACHINE_CONFIG, PRODUCTS, Product},
+};
+
+/// Kubernetes' own kinds, and those of ours that a change to one may disrupt.
+const STIRS: [(&str, &[&str]); 4] = [
+    ("Node", &["MachineConfigPool", "DaemonSet"]),
+    ("Namespace", &["SidecarSet"]),
+    ("Pod", &["TidbCluster", "CloneSet", "StatefulSet", "DaemonSet"]),
+    ("Secret", &["Karmada"]),
+];
+
+pub async fn foresee(
+    cluster: &Cluster,
+    changes: &[Change],
+    overrides: &Overrides,
+    notes: &mut Vec<String>,
+) -> anyhow::Result<Vec<(ObjectRef, Forecast)>> {
+    let changes = Vec::from_iter(changes.iter().filter(|change| change.is_real()));
+    let edited = Vec::from_iter(changes.iter().map(|change| &change.id));
+    let installs = Installs::find(cluster, overrides).await?;
+    let (mut understudies, mut fleet) = (Vec::new(), None);
+    for product in PRODUCTS.iter() {
+        let reach = Reach::of(product, &edited, cluster).await?;
+        if reach.kinds.is_empty() {
+            continue;
+        }
+        let nodes = async {
+            if product.program == MACHINE_CONFIG { Fleet::read(cluster).await.map(Some) } else { Ok(None) }
+        };
+        let understudy =
+            match futures::try_join!(installs.start(product, &reach.kinds, &reach.namespaces), nodes) {
+                Ok((understudy, before)) => {
+                    fleet = fleet.or(before);
+                    understudy
+                }
+                Err(error) if !reach.is_direct && is_denied(&error) => {
+                    notes.push(format!("{error:#}"));
+                    continue;
+                }
+                Err(error) => return Err(error),
+            };
+        // A Secret that a spec names is polled, so its change wakes nothing, and shows only as a different forecast.
+        let before = if reach.reads_secrets { Some(understudy.forecast_all().await?) } else { None };
+        understudies.push((understudy, before));
+        notes.extend(installs.doubt(product).filter(|_| reach.is_direct));
+    }
+
+    changes.iter().try_for_each(|change| change.suppose(cluster.preview.sketch()))?;
+    let mut forecasts = Vec::new();
+    for (understudy, before) in understudies {
+        let is_edited = |id: &ObjectRef| edited.iter().any(|it| it.kind == id.kind && it.key == id.key);
+        match before {
+            None => forecasts.extend(understudy.forecast_woken().await?),
+            Some(before) => {
+                let after = understudy.forecast_all().await?.into_iter();
+                forecasts.extend(after.filter(|it| is_edited(&it.0) || !before.contains(it)));
+            }
+        }
+    }
+    if let Some(before) = fleet {
+        let after = Fleet::read(cluster).await?;
+        after.add_rollouts(cluster, &after.pools_changed_since(&before, &edited), &mut forecasts).await?;
+        notes.extend(
+            after.unselected(&edited).map(|config| format!("No pool has {config} among its configs")),
+        );
+    }
+    let foreign = changes.iter().filter(|change| change.is_for_another_controller());
+    let foreign = Vec::from_iter(BTreeSet::from_iter(foreign.map(|change| change.id.kind.name()))).join(", ");
+    if !foreign.is_empty() {
+        notes.push(format!("What Kubernetes and other controllers make of these is not foreseen: {foreign}"));
+    }
+    Ok(forecasts)
+}
+
+/// How much of a product the edits may concern.
+struct Reach<'a> {
+    kinds: Vec<&'a Kind>,
+    /// None means all.
+    namespaces: Vec<&'a str>,
+    /// One of its own objects is edited.
+    is_direct: bool,
+    reads_secrets: bool,
+}
+
+impl<'a> Reach<'a> {
+    async fn of(product: &'a Product, edited: &[&'a ObjectRef], cluster: &Cluster) -> anyhow::Result<Self> {
+        let mut causes = Vec::from_iter(edited.iter().copied().filter(|id| product.kinds.contains(&id.kind)));
+        let (is_direct, mut kinds) = (!causes.is_empty(), Vec::new());
+        for kind in &product.kinds {
+            let stirs = |id: &&ObjectRef| {
+                let is_listed =
+                    |(own, ours): &(&str, &[&str])| *own == id.kind.name() && ours.contains(&kind.name());
+                id.kind.api_version() == "v1" && STIRS.iter().any(is_listed)
+            };
+            let stirring = Vec::from_iter(edited.iter().copied().filter(stirs));
+            // A budget holds up the workloads' controllers only where its own runs too.
+            let is_consulted =
+                is_direct && kind.name() == "PodUnavailableBudget" && cluster.serves(kind).await?;
+            let is_stirred = !stirring.is_empty() && is_in_use(kind, cluster).await;
+            if is_stirred || is_consulted || causes.iter().any(|id| id.kind == *kind) {
+                kinds.push(kind);
+            }
+            causes.extend(stirring.into_iter().filter(|_| is_stirred));
+        }
+        let reads_secrets = causes.iter().any(|id| id.kind.name() == "Secret");
+        let namespaces = causes.iter().map(|id| id.key.namespace.as_deref().filter(|_| !reads_secrets));
+        Ok(Self {
+            kinds,
+            namespaces: namespaces.collect::<Option<_>>().unwrap_or_default(),
+            is_direct,
+            reads_secrets,
+        })
+    }
+}
+
+/// As far as the user may see.
+async fn is_in_use(kind: &Kind, cluster: &Cluster) -> bool {
+    cluster.watch::<Metadata>(kind, None).list().await.is_ok_and(|objects| !objects.is_empty())
+}
