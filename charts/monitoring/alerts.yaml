@@ -59,8 +59,8 @@ groups:
         # Waits that seldom end without a person. `namespace` becomes the object's, for routing.
         expr: |
           label_replace(time() - max by (namespace, controller, object, reason) (
-            windlass_waiting_since_seconds{reason=~"InvalidSpec|RenderDegraded|FailedValidation|ValidationError|Undecodable|NameTaken|WriteFailed"}
-            or windlass_waiting_since_seconds{reason=~"AgentMissing|LastNodeInService|NoTarget|SelectingAll"}
+            windlass_waiting_since_seconds{reason=~"InvalidSpec|FailedValidation|ValidationError|Undecodable|NameTaken|WriteFailed"}
+            or windlass_waiting_since_seconds{reason=~"AgentMissing|LastNodeInService|NoTarget|RenderDegraded|SelectingAll"}
             or windlass_waiting_since_seconds{reason=~"PDUnreachable|QuorumAtRisk|ScaleInRefused|VolumeUnchangeable"}
             or windlass_waiting_since_seconds{reason=~"ClusterMissing|SecretMissing|SecretIncomplete|JobInTheWay|JobPending"}
             or windlass_waiting_since_seconds{reason=~"GcLifeTimeRaised|LogBackupEnded|LogBackupInTheWay|SharedPrefix"}

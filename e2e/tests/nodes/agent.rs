@@ -158,11 +158,12 @@ async fn under_a_policy_units_and_logins_change_with_no_drain_and_no_reboot() {
     let units = json!([{"name": "own.service", "mask": true}, {"name": "added.service", "enabled": true, "contents": service}]);
     let users =
         json!([{"name": "core", "sshAuthorizedKeys": ["ssh-ed25519 AAAA test"], "passwordHash": HASH}]);
-    turn.roll_out(
-        "solo",
-        &machine_config("solo", json!({"config": {"systemd": {"units": units}, "passwd": {"users": users}}})),
-    )
-    .await;
+    let config =
+        machine_config("solo", json!({"config": {"systemd": {"units": units}, "passwd": {"users": users}}}));
+    let planned = turn.windlass("plan -f - -o json --fail-on reboot,restart", &config).await;
+    assert_eq!((planned.code, planned.disruption()), (0, vec![format!("reconfigure {}", node.name)]));
+    assert!(!planned.out.contains(HASH));
+    turn.roll_out("solo", &config).await;
 
     assert_eq!(node.sh(states).unwrap(), "masked inactive masked loaded active enabled\n");
     assert!(node.read("/home/core/.ssh/authorized_keys").unwrap().contains("\nssh-ed25519 AAAA test\n"));

@@ -85,8 +85,9 @@ fn container(id: &ObjectRef, pod: &Value, status: &Value) -> Option<Cause> {
     };
     Some(match reason {
         "ErrImagePull" | "ImagePullBackOff" | "ErrImageNeverPull" | "InvalidImageName" => {
-            let specs = ["initContainers", "containers"].iter().flat_map(|list| items(&pod["spec"][list]));
-            let image = { specs }.find(|spec| spec["name"] == name).map_or("", |spec| text(&spec["image"]));
+            let mut specs =
+                ["initContainers", "containers"].iter().flat_map(|list| items(&pod["spec"][list]));
+            let image = specs.find(|spec| spec["name"] == name).map_or("", |spec| text(&spec["image"]));
             Cause::new(reason, format!("Container {name} cannot get its image {image}{said}"))
                 .advise(format!("Correct the image's name, or make {image} available to the nodes."))
         }

@@ -74,7 +74,10 @@ pub fn forecast(observed: &Observed, now: Timestamp) -> Forecast {
 impl Pass<'_> {
     /// The names of the Secrets that are about to get new certificates.
     fn renewed_secrets(&self, host: &Host) -> BTreeSet<String> {
-        let is_renewal = |write: &&Write| matches!(write, Write::Patch(patch) if !patch.body["metadata"]["annotations"][RENEWED_AT].is_null());
+        let is_renewal = |write: &&Write| match write {
+            Write::Patch(patch) => !patch.body["metadata"]["annotations"][RENEWED_AT].is_null(),
+            _ => false,
+        };
         let written = self.work.writes().filter(is_renewal).map(|write| write.target().key.name.to_string());
         let (pki, wants_keys) = (self.instance.names.pki(), self.work.calls().next().is_some());
         written.chain(host.secret(&pki).filter(|_| wants_keys).map(|_| pki.clone())).collect()

@@ -68,13 +68,18 @@ impl Cluster {
         self.annotate(node, json!({CURRENT_CONFIG: desired, STATE: "Done"}))
     }
 
-    fn plan(&self, pool: &str) -> Plan {
+    fn views(&self, pool: &str) -> (Arc<Object<Pool>>, Claims, Vec<Member>) {
         let pools: Vec<Object<Pool>> =
             self.pools.values().map(|pool| Object::from_json(pool).unwrap()).collect();
         let claims = Claims::new(&pools, Vec::new());
         let pool = pools.into_iter().find(|candidate| candidate.name() == pool).unwrap();
         let nodes = self.nodes.values().map(|node| Arc::new(Object::from_json(node).unwrap())).collect();
-        plan(&Observed::new(Arc::new(pool), &claims, nodes), NOON)
+        (Arc::new(pool), claims, nodes)
+    }
+
+    fn plan(&self, pool: &str) -> Plan {
+        let (pool, claims, nodes) = self.views(pool);
+        plan(&Observed::new(pool, &claims, nodes), NOON)
     }
 
     /// Applies one pass, and returns the nodes that it pointed at the target.
@@ -115,5 +120,6 @@ const NOBODY: [&str; 0] = [];
 
 mod budget;
 mod control_plane;
+mod forecasts;
 mod membership;
 mod reporting;

@@ -146,8 +146,9 @@ impl Layers {
         // Only the server can tell whether a new object meets a field selector.
         let is_within =
             |key: &Key| fields.is_none() && namespace.is_none_or(|it| key.namespace.as_deref() == Some(it));
-        let added = supposed.iter().filter(|(key, _)| is_within(key)).filter_map(|(_, json)| json.as_deref());
-        { added }.try_for_each(offer)?;
+        let mut added =
+            supposed.iter().filter(|(key, _)| is_within(key)).filter_map(|(_, json)| json.as_deref());
+        added.try_for_each(offer)?;
         Ok(*version)
     }
 

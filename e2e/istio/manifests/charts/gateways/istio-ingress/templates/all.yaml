@@ -14,7 +14,8 @@ spec:
     matchLabels: {{ toJson $labels }}
   template:
     metadata:
-      labels: {{ merge (dict "service.istio.io/canonical-name" $gateway.name "istio.io/rev" (.Values.revision | default "default")) $labels | toJson }}
+      {{- $revision := .Values.revision | default "default" }}
+      labels: {{ merge (dict "service.istio.io/canonical-name" $gateway.name "istio.io/rev" $revision) $labels | toJson }}
     spec:
       serviceAccountName: {{ $gateway.name }}-service-account
       containers:
