@@ -222,6 +222,24 @@ async fn a_field_that_left_the_file_is_removed_as_kubectl_would_and_a_secrets_va
 }
 
 #[tokio::test]
+async fn a_secret_in_a_config_is_hidden_however_it_begins_and_marked_only_if_it_changes() {
+    let sandbox = Sandbox::new().await;
+    let config = |text: &str| {
+        sandbox.manifest(Kind::ConfigMap, json!({"metadata": {"name": "app"}, "data": {"app.conf": text}}))
+    };
+    sandbox.create(Kind::ConfigMap, config("token=hunter1\npassword=hunter2\n")).await;
+    let wanted = config("token=hunter1\npassword=/hunter3\nEnvironment=PWD=hunter4\nfrom=oci://a:5000/b@c\n");
+
+    let out = sandbox.windlass("plan -f -", &wanted.to_string()).await.out;
+
+    for line in ["token=(hidden)\n", "password=(hidden, changed)\n", "=PWD=(hidden)\n", "oci://a:5000/b@c\n"]
+    {
+        assert!(out.contains(line), "{out}");
+    }
+    assert!(!out.contains("hunter"), "{out}");
+}
+
+#[tokio::test]
 async fn what_others_added_to_a_list_is_no_change_and_variables_that_look_secret_are_hidden() {
     let sandbox = Sandbox::new().await;
     let with = |env: Value| {

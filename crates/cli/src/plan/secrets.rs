@@ -1,5 +1,6 @@
 //! Takes out of a diff what is secret, or looks it, and leaves a sign of whether it changes.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
@@ -61,26 +62,40 @@ pub fn hide(value: &Value, old: &Value, is_secret: bool, is_a_secrets_top: bool)
             };
             all.iter().enumerate().map(|(at, item)| hide(item, twin(at, item), is_secret, false)).collect()
         }
-        Value::String(new) => {
-            new.split_inclusive('\n').map(|line| hide_in_line(line, text(old))).collect::<String>().into()
-        }
+        Value::String(new) => hide_in_text(new, text(old)).into(),
         _ => value.clone(),
     }
 }
 
-/// A setting, a flag or the password of a URL, with the rest of its line. `old` is all of the text as it was.
-fn hide_in_line(line: &str, old: &str) -> String {
-    static SETTING: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern =
-            r#"://[^/:@ ]*:(?<password>[^/@ ]+)@|(?<name>[A-Za-z][\w.-]*)["']? *[=:] *(?<value>[^/\s])"#;
+fn hide_in_text(new: &str, old: &str) -> String {
+    let old_lines: HashSet<&str> = old.lines().collect();
+    let old_leads: HashSet<&str> = old.lines().filter_map(before_the_secret).collect();
+    let mut shown = String::new();
+    for line in new.split_inclusive('\n') {
+        let bare = line.trim_end_matches(['\r', '\n']);
+        match before_the_secret(bare) {
+            None => shown.push_str(line),
+            Some(lead) => {
+                let is_new = old_leads.contains(lead) && !old_lines.contains(bare);
+                shown.extend([lead, if is_new { HIDDEN_AND_NEW } else { HIDDEN }, &line[bare.len()..]]);
+            }
+        }
+    }
+    shown
+}
+
+/// The line up to the value of a secret setting or flag, or up to the password of a URL.
+fn before_the_secret(line: &str) -> Option<&str> {
+    fn ascii(pattern: &str) -> Regex {
         RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is fixed")
+    }
+    static SETTING: LazyLock<Regex> = LazyLock::new(|| ascii(r#"([A-Za-z][\w.-]*)["']?\s*[=:]\s*"#));
+    static URL: LazyLock<Regex> = LazyLock::new(|| ascii(r"://[^/:@ ]*:([^/@ ]+)@"));
+
+    let value = SETTING.captures_iter(line.as_bytes()).find_map(|found| {
+        let (name, end) = (found.get(1)?, found.get(0)?.end());
+        (end < line.len() && is_secret_name(&line[name.range()])).then_some(end)
     });
-    let start = SETTING.captures_iter(line.as_bytes()).find_map(|found| {
-        let is_secret = found.name("name").is_some_and(|name| is_secret_name(&line[name.range()]));
-        found.name("password").or(found.name("value").filter(|_| is_secret)).map(|value| value.start())
-    });
-    let Some(start) = start else { return line.into() };
-    let (lead, bare) = (&line[..start], line.trim_end_matches('\n'));
-    let is_new = old.contains(lead) && !old.lines().any(|earlier| earlier == bare);
-    format!("{lead}{}{}", if is_new { HIDDEN_AND_NEW } else { HIDDEN }, &line[bare.len()..])
+    let password = URL.captures(line.as_bytes()).and_then(|found| Some(found.get(1)?.start()));
+    value.into_iter().chain(password).min().map(|start| &line[..start])
 }
