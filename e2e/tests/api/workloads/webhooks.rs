@@ -18,6 +18,7 @@ use super::NONE;
 
 const SECRET: &str = "windlass-workloads-certs";
 pub const CLONE_SETS: &str = "kruise-windlass-cloneset";
+const SIDECAR_SETS: &str = "kruise-windlass-sidecarset";
 pub const STATEFUL_SETS_CRD: &str = "statefulsets.apps.kruise.io";
 
 pub fn pod(name: &str, app: &str) -> Value {
@@ -91,13 +92,16 @@ async fn failure_02_with_the_webhooks_down_only_the_pods_that_need_them_are_refu
     let budget = json!({"selector": {"matchLabels": {"app": "guarded"}}, "minAvailable": 1});
     sandbox.create(Kind::UnavailableBudget, json!({"metadata": {"name": "guarded"}, "spec": budget})).await;
     sandbox.create(Kind::CloneSet, cloneset("idle", 0, json!({}))).await;
-    // Setting the CRD's conversion ended its watches, and no set is seen until they are back.
-    sandbox.create(Kind::SidecarSet, sidecar_set("earlier")).await;
-    sandbox.until(Kind::SidecarSet, "earlier", is_current).await;
-
     sandbox.create(Kind::SidecarSet, sidecar_set("meshed")).await;
-    let first = sandbox.create(Kind::Pod, pod("first", "meshed")).await;
-    assert_eq!(image(&first, "agent"), IMAGE);
+    let entries = sandbox.get(Kind::MutatingWebhooks, SIDECAR_SETS).await["webhooks"].to_string();
+    assert!(entries.contains("meshed"), "a set is registered before it is stored: {entries}");
+
+    // The API server learns of an entry, and the webhook of a set, each by a watch.
+    eventually("a new pod to get its sidecar", async || {
+        let admitted = trial(&sandbox, Kind::Pod, pod("first", "meshed")).await.ok();
+        admitted.filter(|pod| image(pod, "agent") == IMAGE)
+    })
+    .await;
     let guarded = sandbox.create(Kind::Pod, pod("guarded", "guarded")).await;
     assert_eq!(guarded["metadata"]["annotations"]["kruise.io/related-pub"], "guarded");
     assert!(controller.stop().await.success());
