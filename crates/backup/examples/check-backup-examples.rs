@@ -95,15 +95,7 @@ fn plan(mut manifest: Value) -> Result<Plan> {
 
 /// The plans of the children that it makes when a slot is due, or else its own.
 fn plan_schedule(manifest: &Value) -> Result<Plan> {
-    let observed = schedule::Observed {
-        family: schedule::Family { schedule: view(manifest)?, labelled: Vec::new() },
-        log: None,
-        compactions: Vec::new(),
-        last_job: None,
-        unreadable: None,
-        peers: Some(Vec::new()),
-        server_time: None,
-    };
+    let observed = schedule::Observed::alone(view(manifest)?);
     let (own, mut children) = (schedule::plan(&observed, &Settings::default(), now()?), Plan::new());
     for child in created(&own, "Backup") {
         children.aside(plan(child.clone())?);

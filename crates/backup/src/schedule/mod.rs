@@ -103,15 +103,7 @@ pub fn forecast(observed: &Observed, settings: &Settings, now: Timestamp) -> For
 
 /// The faults of a schedule by itself, and of the Backups that it would make.
 pub(crate) fn check(schedule: Object<Schedule>, settings: &Settings) -> Result<Vec<String>, String> {
-    let observed = Observed {
-        family: Family { schedule: schedule.into(), labelled: Vec::new() },
-        log: None,
-        compactions: Vec::new(),
-        last_job: None,
-        unreadable: None,
-        peers: Some(Vec::new()),
-        server_time: None,
-    };
+    let observed = Observed::alone(schedule.into());
     let Forecast { refusal, warnings, .. } = forecast(&observed, settings, Timestamp::now());
     refusal.map_or(Ok(warnings), Err)
 }

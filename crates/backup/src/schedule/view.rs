@@ -129,6 +129,19 @@ pub struct Peer {
 }
 
 impl Observed {
+    /// A schedule that has made nothing yet and has no peers.
+    pub fn alone(schedule: Arc<Object<Schedule>>) -> Self {
+        Self {
+            family: Family { schedule, labelled: Vec::new() },
+            log: None,
+            compactions: Vec::new(),
+            last_job: None,
+            unreadable: None,
+            peers: Some(Vec::new()),
+            server_time: None,
+        }
+    }
+
     pub fn own_log(&self) -> Option<&Child> {
         self.log.as_ref().filter(|log| self.family.owns(log) && log.mode == Mode::Log && !log.terminating)
     }
