@@ -92,7 +92,8 @@ impl Sandbox {
     /// The manifest of an object after a merge patch.
     pub async fn edited(&self, kind: Kind, name: &str, patch: &Value) -> String {
         let live = self.get(kind, name).await;
-        let mut manifest = self.manifest(kind, json!({"metadata": {"name": name}, "spec": live["spec"]}));
+        let mut manifest = self.manifest(kind, json!({"metadata": {"name": name}}));
+        json_patch::merge(&mut manifest, &json!({"spec": live["spec"]}));
         json_patch::merge(&mut manifest, patch);
         manifest.to_string()
     }
@@ -107,7 +108,10 @@ impl Sandbox {
 
     /// Plans an edit of the spec, and then makes it.
     pub async fn plan_and_edit(&self, kind: Kind, name: &str, spec: Value, flags: &str) -> Said {
-        let patch = json!({"spec": spec});
+        self.plan_and_patch(kind, name, json!({"spec": spec}), flags).await
+    }
+
+    pub async fn plan_and_patch(&self, kind: Kind, name: &str, patch: Value, flags: &str) -> Said {
         let said = self
             .windlass(&format!("plan -f - -o json {flags}"), &self.edited(kind, name, &patch).await)
             .await;

@@ -5,6 +5,7 @@ use std::{env, fs, thread};
 
 use anyhow::{Context, ensure};
 use serde_json::{Value, json};
+use tempfile::TempDir;
 use windlass_cluster::Image;
 use windlass_cluster::process::Run;
 use windlass_istio_stand_in::{HUB, NEW, OLD, write_release};
@@ -19,7 +20,7 @@ async fn a_mesh_is_installed_repaired_upgraded_and_removed() {
     let turn = Turn::take().await;
     let (mesh, [old, new]) = Mesh::prepare(&turn);
 
-    mesh.ask_for(&old);
+    turn.apply(&manifest(&old, json!({})));
     mesh.runs(&old).await;
     let address = mesh.gateway_address();
 
@@ -34,8 +35,10 @@ async fn a_mesh_is_installed_repaired_upgraded_and_removed() {
     .await;
     mesh.kubectl(&format!("rollout status deployment/{GATEWAY} --timeout=5m"));
 
-    mesh.ask_for(&new);
-    mesh.runs(&new).await;
+    let pilot = json!({"pilot": {"k8s": {"env": [{"name": "A", "value": "b"}]}}});
+    let restarted = mesh.change_as_planned(&old, pilot.clone()).await;
+    assert!(matches!(&restarted[..], [pod] if pod.starts_with("istiod-")), "{restarted:?}");
+    assert_eq!(mesh.change_as_planned(&new, pilot).await.len(), 2);
     assert_eq!(mesh.gateway_address(), address);
 
     let crds = mesh.parts("customresourcedefinitions");
@@ -51,14 +54,27 @@ async fn a_mesh_is_installed_repaired_upgraded_and_removed() {
     assert_eq!(log.lines().find(|line| line.to_lowercase().contains("forbidden")), None);
 }
 
+fn manifest(version: &str, components: Value) -> String {
+    let annotations = json!({"windlass.dev/istio-version": version});
+    let resource = json!({
+        "apiVersion": "install.istio.io/v1alpha1",
+        "kind": "IstioOperator",
+        "metadata": {"name": "mesh", "namespace": MESH_NAMESPACE, "annotations": annotations},
+        "spec": {"profile": "default", "components": components},
+    });
+    resource.to_string()
+}
+
 struct Mesh<'a> {
     turn: &'a Turn,
+    /// The stand-in's releases, for `windlass plan`.
+    charts: TempDir,
 }
 
 impl<'a> Mesh<'a> {
     /// Installs the controller, and returns the two versions to move between.
     fn prepare(turn: &'a Turn) -> (Self, [String; 2]) {
-        let mesh = Self { turn };
+        let mesh = Self { turn, charts: tempfile::tempdir().unwrap() };
         turn.kubectl(&format!("create namespace {MESH_NAMESPACE}"));
         if let Ok(releases) = env::var("WINDLASS_ISTIO_RELEASES") {
             let (old, new) = releases.split_once(',').unwrap();
@@ -71,14 +87,14 @@ impl<'a> Mesh<'a> {
     }
 
     fn load_stand_in(&self) {
-        let (cluster, folder) = (self.turn.cluster, tempfile::tempdir().unwrap());
+        let (cluster, folder) = (self.turn.cluster, &self.charts);
         let mut images = Vec::new();
         for version in [OLD, NEW] {
             write_release(folder.path(), version).unwrap();
             images.extend(["pilot", "proxyv2"].map(|program| format!("{HUB}/{program}:{version}")));
         }
         let pack = ["--owner=0", "--group=0", "--mode=a+rX", "-cf", "charts.tar", OLD, NEW];
-        Command::new("tar").args(pack).current_dir(&folder).read().unwrap();
+        Command::new("tar").args(pack).current_dir(folder).read().unwrap();
         let packed = fs::read(folder.path().join("charts.tar")).unwrap();
         let unpack = format!("install -d {ISTIO_CHARTS}; tar -xf - -C {ISTIO_CHARTS}");
         for node in cluster.nodes() {
@@ -101,15 +117,14 @@ impl<'a> Mesh<'a> {
         self.kubectl(&format!("get {kinds} --selector=operator.istio.io/component --output=name"))
     }
 
-    fn ask_for(&self, version: &str) {
-        let annotations = json!({"windlass.dev/istio-version": version});
-        let resource = json!({
-            "apiVersion": "install.istio.io/v1alpha1",
-            "kind": "IstioOperator",
-            "metadata": {"name": "mesh", "namespace": MESH_NAMESPACE, "annotations": annotations},
-            "spec": {"profile": "default"},
-        });
-        self.turn.apply(&resource.to_string());
+    async fn change_as_planned(&self, version: &str, components: Value) -> Vec<String> {
+        let helm = self.turn.cluster.programs().bin().join("helm");
+        let flags = [("helm", helm.as_path()), ("charts-dir", self.charts.path())]
+            .map(|(flag, path)| format!("--controller-arg=istio=--{flag}={}", path.display()));
+        let manifest = manifest(version, components);
+        self.turn
+            .restarts_as_planned(MESH_NAMESPACE, "", &manifest, &flags.join(" "), self.runs(version))
+            .await
     }
 
     /// Waits until the status says so, and then checks that istiod's and the gateway's pods bear it out.

@@ -57,6 +57,24 @@ async fn a_good_backup_keeps_its_data_unless_the_policy_is_delete() {
 }
 
 #[tokio::test]
+async fn a_plan_tells_whether_an_edit_lets_a_deleted_backups_data_go() {
+    let sandbox = BackupSandbox::new().await;
+    let mut controller = sandbox.start().await;
+    back_up(&sandbox, "old", json!({"cleanPolicy": "OnFailure"})).await;
+    controller.stop().await;
+    sandbox.delete(Kind::Backup, "old").await;
+    let kept = sandbox.edited(Kind::Backup, "old", &json!({"spec": {"cleanPolicy": "Retain"}})).await;
+
+    let kept = sandbox.windlass("plan -f - -o json", &kept).await;
+    let cleaned = sandbox.plan_and_edit(Kind::Backup, "old", deleting(), "").await;
+    let _controller = sandbox.start().await;
+    sandbox.until(Kind::Backup, "old", Value::is_null).await;
+
+    assert_eq!((kept.disruption().len(), cleaned.disruption()), (0, vec!["delete-backup old".into()]));
+    assert_eq!(keys(&sandbox).await, [""; 0]);
+}
+
+#[tokio::test]
 async fn a_deletion_in_the_foreground_cleans_too() {
     let sandbox = BackupSandbox::new().await;
     let _controller = sandbox.start().await;

@@ -37,6 +37,21 @@ async fn the_members_that_were_planned_to_restart_and_go_do_so_and_only_the_plan
 }
 
 #[tokio::test]
+async fn a_request_on_a_pod_is_planned_to_restart_that_pod() {
+    let (db, _controller) = Db::running(spec(1, 3, 0), "").await;
+    let request = json!({"metadata": {"annotations": {"tidb.pingcap.com/evict-leader": "delete-pod"}}});
+    let before = db.uid(Kind::Pod, "db-tikv-1").await;
+    let image = "--controller-arg tidb-cluster=--tidb-discovery-image=windlass/tidb-cluster:test";
+
+    let planned = db.plan_and_patch(Kind::Pod, "db-tikv-1", request, image).await;
+    db.until(Kind::Pod, "db-tikv-1", |pod| pod.is_object() && pod["metadata"]["uid"] != before).await;
+    db.settled().await;
+
+    assert_eq!(planned.disruption(), ["restart db-tikv-1"]);
+    assert_eq!(db.site.stopped(), ["db-tikv-1"]);
+}
+
+#[tokio::test]
 async fn why_follows_a_drain_through_its_budget_to_the_store_that_is_down() {
     let (db, _controller) = Db::running(spec(1, 3, 0), "").await;
     db.site.crash("db-tikv-1");

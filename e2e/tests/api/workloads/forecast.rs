@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use windlass_e2e::{
-    Kind::{AdvancedDaemonSet, AdvancedStatefulSet, Claim, CloneSet},
+    Kind::{AdvancedDaemonSet, AdvancedStatefulSet, Claim, CloneSet, Pod},
     eventually,
     workloads::{WorkloadsSandbox, objects::*},
 };
@@ -104,6 +104,47 @@ async fn a_rollout_that_waits_for_its_claims_to_grow_is_planned_to_its_end() {
 
     assert_eq!(planned.disruption(), ["restart db-1", "restart db-0"]);
     assert!(planned.names("update").contains(&"data-db-0".into()), "{planned:#?}");
+}
+
+#[tokio::test]
+async fn a_resize_is_planned_to_restart_only_where_the_containers_policy_says_so() {
+    const GATE: &str = "--feature-gates=InPlaceWorkloadVerticalScaling=true";
+    let sandbox = WorkloadsSandbox::new().await;
+    let _controller = sandbox.start(&format!("--controllers=cloneset {GATE}")).await;
+    let sized = |cpu: &str, memory: &str| {
+        let main = json!({
+            "name": "main", "image": IMAGE, "resources": {"requests": {"cpu": cpu, "memory": memory}},
+            "resizePolicy": [{"resourceName": "memory", "restartPolicy": "RestartContainer"}],
+        });
+        json!({"updateStrategy": {"type": "InPlaceIfPossible"}, "template": {"spec": {"containers": [main]}}})
+    };
+    sandbox.create(CloneSet, cloneset("web", 2, sized("1m", "1Mi"))).await;
+    let pods = names(&sandbox.rolled_out(CloneSet, "web").await);
+    let plan = async |spec: Value| {
+        let manifest = sandbox.edited(CloneSet, "web", &json!({"spec": spec})).await;
+        sandbox.windlass(&format!("plan -f - -o json --controller-arg workloads={GATE}"), &manifest).await
+    };
+
+    let (cpu, memory) = (plan(sized("2m", "1Mi")).await, plan(sized("1m", "2Mi")).await);
+
+    assert_eq!(cpu.disruption(), NONE);
+    assert!(pods.iter().all(|pod| cpu.names("update").contains(pod)), "{cpu:#?}");
+    assert_eq!((memory.sorted("update-in-place"), memory.disruption().len()), (pods, 2));
+}
+
+#[tokio::test]
+async fn a_label_on_a_pod_is_planned_to_replace_it() {
+    let sandbox = WorkloadsSandbox::new().await;
+    let _controller = sandbox.start("--controllers=cloneset").await;
+    sandbox.create(CloneSet, cloneset("web", 2, json!({}))).await;
+    let before = sandbox.rolled_out(CloneSet, "web").await;
+    let (doomed, label) = (name(&before[0]), json!({"apps.kruise.io/specified-delete": "true"}));
+
+    let planned = sandbox.plan_and_patch(Pod, doomed, json!({"metadata": {"labels": label}}), "").await;
+    sandbox.until(Pod, doomed, Value::is_null).await;
+
+    assert_eq!(planned.disruption(), [format!("restart {doomed}")]);
+    assert_eq!(gone(&before, &sandbox.serving("web", 2).await), [doomed]);
 }
 
 #[tokio::test]

@@ -3,7 +3,7 @@
 use kube::api::PostParams;
 use serde_json::{Value, json};
 use windlass_e2e::{
-    Kind::{ConfigMap, Pod, SidecarSet},
+    Kind::{ConfigMap, Namespace, Pod, SidecarSet},
     eventually,
     workloads::{WorkloadsSandbox, objects::*},
 };
@@ -56,6 +56,25 @@ async fn the_sidecars_that_were_planned_to_restart_do() {
     let mut restarted = sandbox.pods("web").await;
     restarted.retain(|pod| restarts(pod, "log") == 1);
     assert_eq!((restarted.len(), names(&restarted)), (2, planned.sorted("update-in-place")));
+}
+
+#[tokio::test]
+async fn a_label_that_brings_a_namespace_back_under_a_set_is_planned_to_restart_its_sidecars() {
+    let sandbox = WorkloadsSandbox::private().await;
+    let _controller = sandbox.start_with_webhooks("").await;
+    let logged = |value: &str| json!({"metadata": {"labels": {"logged": value}}});
+    sandbox.patch(Namespace, &sandbox.name, logged("yes")).await;
+    let pods = injected(&sandbox, json!({"namespaceSelector": {"matchLabels": {"logged": "yes"}}})).await;
+    sandbox.patch(Namespace, &sandbox.name, logged("no")).await;
+    sandbox.until(SidecarSet, "log", |set| set["status"]["matchedPods"] == 0).await;
+    set_image(&sandbox, NEXT_SIDECAR).await;
+    sandbox.until(SidecarSet, "log", is_current).await;
+    let flags = format!("--controller-arg workloads=--sidecarset-namespace={}", sandbox.name);
+
+    let planned = sandbox.plan_and_patch(Namespace, &sandbox.name, logged("yes"), &flags).await;
+
+    assert!(rolled_out(&sandbox).await.iter().all(|pod| restarts(pod, "log") == 1));
+    assert_eq!(planned.sorted("update-in-place"), names(&pods));
 }
 
 async fn rolled_out(sandbox: &WorkloadsSandbox) -> Vec<Value> {

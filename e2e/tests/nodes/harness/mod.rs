@@ -110,6 +110,41 @@ impl Turn {
         windlass_e2e::cli::windlass(&self.cluster.kubeconfig(), args, input).await
     }
 
+    /// Plans `manifest` and applies it. Once `settle` has ended, the pods whose names have `prefix` and that
+    /// have gone must be those that were planned to restart, which are returned.
+    pub async fn restarts_as_planned(
+        &self,
+        namespace: &str,
+        prefix: &str,
+        manifest: &str,
+        flags: &str,
+        settle: impl Future<Output = ()>,
+    ) -> Vec<String> {
+        let pods = Api::<Pod>::namespaced(self.client.clone(), namespace);
+        let staying = async || {
+            let mut all = pods.list(&Default::default()).await.unwrap().items;
+            all.retain(|pod| pod.metadata.deletion_timestamp.is_none() && pod.name_any().starts_with(prefix));
+            BTreeSet::from_iter(all.iter().map(|pod| (pod.name_any(), pod.uid())))
+        };
+        let before = staying().await;
+        let planned = self.windlass(&format!("plan -f - -o json {flags}"), manifest).await;
+        let restarts = planned.sorted("restart");
+        assert_eq!(planned.disruption().len(), restarts.len(), "{planned:#?}");
+
+        self.apply(manifest);
+
+        let gone = async || Vec::from_iter(before.difference(&staying().await).map(|pod| pod.0.clone()));
+        eventually("the planned pods to go", async || {
+            let gone = gone().await;
+            ensure!(restarts.iter().all(|pod| gone.contains(pod)), "of {restarts:?}, {gone:?} have");
+            Ok(())
+        })
+        .await;
+        settle.await;
+        assert_eq!(gone().await, restarts);
+        restarts
+    }
+
     /// Waits until `windlass why` gives this chain, and returns its advice.
     pub async fn why(&self, object: &str, chain: &[&str]) -> String {
         eventually(&format!("the cause for {object}"), async || {

@@ -13,6 +13,7 @@ use kube::{Api, Resource, ResourceExt};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use windlass_e2e::objects::{condition, wait};
+use windlass_e2e::workloads::objects::merged;
 
 use super::site::Site;
 use crate::harness::{FLEET_NAMESPACE, eventually, is_ready};
@@ -40,6 +41,14 @@ impl<'a> Fleet<'a> {
         site.turn.apply(&resource.to_string());
         let api = Api::namespaced_with(site.turn.client.clone(), FLEET_NAMESPACE, &kind);
         Self { site, name, api, created: Instant::now() }
+    }
+
+    /// Makes a merge patch of its manifest, and returns the pods that restart, as `windlass plan` has said.
+    pub async fn change_as_planned(&self, patch: Value, settle: impl Future<Output = ()>) -> Vec<String> {
+        let live = self.api.get(self.name).await.unwrap();
+        let applied = &live.annotations()["kubectl.kubernetes.io/last-applied-configuration"];
+        let manifest = merged(applied.parse().unwrap(), patch).to_string();
+        self.site.turn.restarts_as_planned(FLEET_NAMESPACE, self.name, &manifest, "", settle).await
     }
 
     /// The name of one of its workloads, Services or Secrets.

@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
-use serde_json::Value;
+use serde_json::{Value, json};
 use windlass_cluster::process::Run;
 
 use super::fleet::{Fleet, app};
@@ -52,6 +52,14 @@ pub async fn etcd_has_three_members_that_talk_tls(fleet: &Fleet<'_>) {
     let pods = fleet.list::<Pod>().await;
     assert_eq!(pods.iter().filter(|pod| app(*pod) == "etcd").count(), 3);
     fleet.etcd_presents_its_certificate(2380).await;
+}
+
+pub async fn a_flag_restarts_only_its_component(fleet: &Fleet<'_>) {
+    let flag = json!({"spec": {"components": {"karmadaScheduler": {"extraArgs": {"v": "5"}}}}});
+
+    let restarted = fleet.change_as_planned(flag, fleet.settled("to take a flag")).await;
+
+    assert!(matches!(&restarted[..], [pod] if pod.starts_with(&fleet.child("scheduler"))), "{restarted:?}");
 }
 
 pub async fn a_deleted_deployment_returns(fleet: &Fleet<'_>) {

@@ -38,6 +38,7 @@ async fn two_control_planes_are_kept_alive_side_by_side() {
     life::etcd_has_three_members_that_talk_tls(&south).await;
     life::serves_karmadas_kinds(&south, "second").await;
     renewal::a_shorter_lifetime_restarts_the_components_in_order(&south).await;
+    life::a_flag_restarts_only_its_component(&south).await;
     life::a_deleted_deployment_returns(&south).await;
 
     short_life.outlive_the_first_certificates().await;

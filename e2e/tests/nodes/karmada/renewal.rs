@@ -6,6 +6,7 @@ use anyhow::{bail, ensure};
 use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::core::v1::Pod;
 use kube::ResourceExt;
+use serde_json::json;
 use windlass_api::karmada::Karmada;
 
 use super::door::Admin;
@@ -107,9 +108,10 @@ impl<'a> ShortLife<'a> {
 pub async fn a_shorter_lifetime_restarts_the_components_in_order(fleet: &Fleet<'_>) {
     let (before, history) = (Before::note(fleet).await, fleet.site.turn.record::<Deployment>().await);
 
-    fleet.site.kubectl(&format!("annotate --overwrite karmada {} {LIFETIME}=12h", fleet.name));
+    let shorter = json!({"metadata": {"annotations": {LIFETIME: "12h"}}});
+    let restarted = fleet.change_as_planned(shorter, before.renewed()).await;
 
-    before.renewed().await;
+    assert_eq!(restarted.len(), fleet.list::<Deployment>().await.len());
     assert_restarted_in_order(fleet, &history).await;
 }
 
