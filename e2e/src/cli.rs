@@ -89,6 +89,19 @@ impl Sandbox {
         said
     }
 
+    /// Runs it in the sandbox's namespace as a user who may only read `resources`, a list with commas.
+    pub async fn windlass_reading(&self, resources: &str, args: &str, input: &str) -> Said {
+        let (user, resources) = (self.named(fastrand::u32(..)), Vec::from_iter(resources.split(',')));
+        let rules = json!([{"apiGroups": ["*"], "resources": resources, "verbs": ["get", "list"]}]);
+        self.create(Kind::ClusterRole, json!({"metadata": {"name": user}, "rules": rules})).await;
+        let role = json!({"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": user});
+        let binding = json!({"metadata": {"name": user}, "roleRef": role, "subjects": [{"kind": "User", "name": user}]});
+        self.create(Kind::ClusterRoleBinding, binding).await;
+        let args = format!("{args} -n {} --as {user}", self.name);
+        let allowed = async || Some(windlass(&self.kubeconfig, &args, input).await).filter(|it| it.code != 2);
+        crate::eventually("the role to take effect", allowed).await
+    }
+
     /// The manifest of an object after a merge patch.
     pub async fn edited(&self, kind: Kind, name: &str, patch: &Value) -> String {
         let live = self.get(kind, name).await;

@@ -11,6 +11,7 @@ use windlass_workloads::admission::kinds::KINDS as WORKLOAD_KINDS;
 use crate::json::{group_of, text};
 
 pub const MACHINE_CONFIG: &str = "machine-config-render";
+pub const WORKLOADS: &str = windlass_workloads::Cli::NAME;
 
 type Start = for<'a> fn(&'a Preview, &'a [String]) -> LocalBoxFuture<'a, anyhow::Result<Understudy>>;
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Object, ObjectRef, Plan, View, Wait, Write};
+use crate::{Deletion, Object, ObjectRef, Plan, View, Wait, Write};
 
 /// From the gravest to the mildest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -92,6 +92,8 @@ impl Forecast {
             (Write::Patch(patch), "Deployment") if patch.changes_pod_template() => Action::Restart,
             (Write::Patch(_) | Write::Apply { .. }, _) => Action::Update,
             (Write::Create { .. } | Write::CreateRaw { .. }, _) => Action::Create,
+            // What it owns runs on, for the object that takes its place.
+            (Write::Delete { manner: Deletion::Orphan, .. }, _) => Action::Update,
             (Write::Delete { .. }, "PersistentVolumeClaim") => Action::DeleteVolume,
             (Write::Delete { .. }, "Pod") => Action::Remove,
             (Write::Delete { .. }, _) => Action::Delete,
@@ -128,5 +130,18 @@ impl Verdict {
 
     pub fn of(outcome: Result<Vec<String>, impl ToString>) -> Self {
         outcome.map_or_else(Self::fault, |warnings| Self { faults: Vec::new(), warnings })
+    }
+}
+
+/// As a [`Verdict`] names a field below another, such as `.ports[0].name`.
+pub fn field_path(path: &serde_ignored::Path) -> String {
+    use serde_ignored::Path;
+    match path {
+        Path::Root => String::new(),
+        Path::Seq { parent, index } => format!("{}[{index}]", field_path(parent)),
+        Path::Map { parent, key } => format!("{}.{key}", field_path(parent)),
+        Path::Some { parent } | Path::NewtypeStruct { parent } | Path::NewtypeVariant { parent } => {
+            field_path(parent)
+        }
     }
 }

@@ -105,7 +105,7 @@ pub use dns::{is_dns_label, is_dns_subdomain};
 pub use download::{Download, http_url};
 pub use election::{Lock, LockKind, Standing, Timings};
 pub use flags::{LeaseNamespace, UpstreamFlags, parse_duration, parse_period};
-pub use forecast::{Action, Effect, Forecast, Verdict};
+pub use forecast::{Action, Effect, Forecast, Verdict, field_path};
 pub use jiff::{SignedDuration, Timestamp};
 pub use object::{Key, Kind, Object, ObjectRef, Undecodable, View};
 pub use plan::{Deletion, Event, Patch, Plan, Step, Wait, WaitedOn, Write, merge_strategically};

@@ -160,6 +160,18 @@ async fn a_paused_pool_reboots_nothing_until_the_plan_that_unpauses_it() {
 }
 
 #[tokio::test]
+async fn a_node_that_is_on_its_way_to_a_reboot_keeps_it_in_the_plan_of_a_harmless_change() {
+    let fleet = Fleet::new().await;
+    fleet.create(Kind::MachineConfig, fleet.config("more", "/etc/more", "data:,more")).await;
+    fleet.until(Kind::Pool, &fleet.name, |pool| pool["status"]["unavailableMachineCount"] == 2).await;
+
+    let planned =
+        fleet.plan("-o json", &fleet.config("mirror", "/etc/containerd/certs.d/a", "data:,a")).await;
+
+    assert_eq!(planned.names("reboot"), fleet.nodes);
+}
+
+#[tokio::test]
 async fn why_finds_the_cordoned_nodes_that_hold_a_pool_and_a_plan_counts_the_nodes_behind_them() {
     let fleet = Fleet::new().await;
     for node in &fleet.nodes[3..] {
@@ -240,6 +252,31 @@ async fn a_secret_in_a_config_is_hidden_however_it_begins_and_marked_only_if_it_
 }
 
 #[tokio::test]
+async fn a_secret_is_hidden_after_a_flag_below_a_key_in_a_list_and_in_a_refusal() {
+    let sandbox = Sandbox::new().await;
+    let text = "run --verbose --token hunter1\npassword: |\n  hunter2\ntokens:\n- hunter3\nport: 80\nSECRET_KEY_BASE=hunter4";
+    let config = json!({"metadata": {"name": "app"}, "data": {"app.conf": text}});
+    let pod = |name: &str| {
+        let env = json!([{"name": "DB_PASSWORD", "value": "hunter5"}]);
+        let main =
+            json!({"name": name, "image": "app", "args": ["--password", "hunter6", "shown"], "env": env});
+        json!({"spec": {"containers": [main], "restartPolicy": "Never"}})
+    };
+    let job = |name: &str| json!({"metadata": {"name": "once"}, "spec": {"template": pod(name)}});
+    let plan = async |kind, object| {
+        sandbox.windlass("plan -f -", &sandbox.manifest(kind, object).to_string()).await.out
+    };
+
+    let created = plan(Kind::ConfigMap, config).await + &plan(Kind::Job, job("main")).await;
+    sandbox.create(Kind::Job, job("main")).await;
+    let refused = plan(Kind::Job, job("other")).await;
+
+    assert!(["--verbose", "port: 80", "shown"].iter().all(|it| created.contains(it)), "{created}");
+    assert!(refused.contains("spec.template: field is immutable"), "{refused}");
+    assert!(!created.contains("hunter") && !refused.contains("hunter"), "{created}{refused}");
+}
+
+#[tokio::test]
 async fn what_others_added_to_a_list_is_no_change_and_variables_that_look_secret_are_hidden() {
     let sandbox = Sandbox::new().await;
     let with = |env: Value| {
@@ -274,32 +311,20 @@ async fn what_others_added_to_a_list_is_no_change_and_variables_that_look_secret
 #[tokio::test]
 async fn one_who_may_only_read_gets_an_approximate_plan_and_one_who_may_not_gets_one_line() {
     let sandbox = Sandbox::new().await;
-    let (reader, rules) = (
-        sandbox.named("reader"),
-        json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]}]),
-    );
-    sandbox.create(Kind::ClusterRole, json!({"metadata": {"name": reader}, "rules": rules})).await;
-    let role = json!({"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": reader});
-    let binding = json!({"metadata": {"name": reader}, "roleRef": role, "subjects": [{"kind": "User", "name": reader}]});
-    sandbox.create(Kind::ClusterRoleBinding, binding).await;
     let map = sandbox
         .manifest(Kind::ConfigMap, json!({"metadata": {"name": "settings"}, "data": {"a": "b"}}))
         .to_string();
     let run = async |args: String, input: &str| cli::windlass(&sandbox.kubeconfig, &args, input).await;
 
-    let allowed = async || {
-        Some(run(format!("plan -f - -n {} --as {reader}", sandbox.name), &map).await)
-            .filter(|it| it.code != 2)
-    };
-    let approximate = windlass_e2e::eventually("the role to take effect", allowed).await;
+    let approximate = sandbox.windlass_reading("*", "plan -f -", &map).await;
     assert!(approximate.code == 1 && approximate.out.contains("This is approximate"), "{approximate:?}");
 
     let applied =
         |data: Value| sandbox.manifest(Kind::ConfigMap, json!({"metadata": {"name": "owned"}, "data": data}));
     let both = kube::api::Patch::Apply(applied(json!({"kept": "1", "dropped": "2"})));
     sandbox.api(Kind::ConfigMap).patch("owned", &kube::api::PatchParams::apply("flux"), &both).await.unwrap();
-    let flags = format!("plan -f - -n {} --as {reader} --server-side --field-manager flux", sandbox.name);
-    let said = run(flags, &applied(json!({"kept": "1"})).to_string()).await;
+    let flags = "plan -f - --server-side --field-manager flux";
+    let said = sandbox.windlass_reading("*", flags, &applied(json!({"kept": "1"})).to_string()).await;
     assert!(said.code == 1 && said.out.contains("-   dropped: \"2\"\n    kept"), "{said:?}");
 
     let cluster =

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, anyhow, bail, ensure};
+use regex::Regex;
 use serde::Serialize;
 use serde_json::{Value, json};
 use windlass_runtime::{ApiError, ObjectRef, Sketch, Submission};
@@ -212,6 +213,9 @@ fn excuse(code: u16, message: &str) -> Option<&'static str> {
 fn refusal(manifest: &Value, code: u16, message: &str) -> anyhow::Result<String> {
     let faults = validate::refused_by_server(manifest, &mut Schemas::default())?;
     let message = message.split_once(" is invalid: ").map_or(message, |(_, cause)| cause);
+    // An immutable field is quoted whole, and a pod's comes with a diff on further lines.
+    let quoted = Regex::new(r#"Invalid value: [^"\s]*[\[{].*[\]}]: "#)?;
+    let message = &*quoted.replace(message.lines().next().unwrap_or_default(), "");
     Ok(match (message.rsplit_once("strict decoding error: "), message.split_once("\"{")) {
         _ if !faults.is_empty() => faults.join("; "),
         (Some((_, fields)), _) => fields.into(),

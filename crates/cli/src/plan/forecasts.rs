@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use anyhow::Context;
 use windlass_runtime::{Forecast, Kind, ObjectRef};
 
 use super::{apply::Change, machines::Fleet};
 use crate::{
-    cluster::{Cluster, is_denied},
+    cluster::{Cluster, explain, is_denied},
     installs::{Installs, Overrides},
     json::Metadata,
     product::{MACHINE_CONFIG, PRODUCTS, Product},
@@ -29,9 +30,13 @@ pub async fn foresee(
     let changes = Vec::from_iter(changes.iter().filter(|change| change.is_real()));
     let edited = Vec::from_iter(changes.iter().map(|change| &change.id));
     let installs = Installs::find(cluster, overrides).await?;
-    let (mut understudies, mut fleet) = (Vec::new(), None);
+    let (mut understudies, mut fleet, mut forecasts) = (Vec::new(), None, Vec::new());
     for product in PRODUCTS.iter() {
+        let mut unknown = |cause: &ObjectRef, denial: &anyhow::Error| {
+            forecasts.push((cause.clone(), Forecast::unknown(explain(denial))));
+        };
         let reach = Reach::of(product, &edited, cluster).await?;
+        reach.denials.iter().for_each(|(cause, denial)| unknown(cause, denial));
         if reach.kinds.is_empty() {
             continue;
         }
@@ -45,7 +50,7 @@ pub async fn foresee(
                     understudy
                 }
                 Err(error) if !reach.is_direct && is_denied(&error) => {
-                    notes.push(format!("{error:#}"));
+                    reach.causes.iter().take(1).for_each(|cause| unknown(cause, &error));
                     continue;
                 }
                 Err(error) => return Err(error),
@@ -57,7 +62,6 @@ pub async fn foresee(
     }
 
     changes.iter().try_for_each(|change| change.suppose(cluster.preview.sketch()))?;
-    let mut forecasts = Vec::new();
     for (understudy, before) in understudies {
         let is_edited = |id: &ObjectRef| edited.iter().any(|it| it.kind == id.kind && it.key == id.key);
         match before {
@@ -86,6 +90,9 @@ pub async fn foresee(
 /// How much of a product the edits may concern.
 struct Reach<'a> {
     kinds: Vec<&'a Kind>,
+    causes: Vec<&'a ObjectRef>,
+    /// Edits that may stir a kind that the user cannot list.
+    denials: Vec<(&'a ObjectRef, anyhow::Error)>,
     /// None means all.
     namespaces: Vec<&'a str>,
     /// One of its own objects is edited.
@@ -96,7 +103,7 @@ struct Reach<'a> {
 impl<'a> Reach<'a> {
     async fn of(product: &'a Product, edited: &[&'a ObjectRef], cluster: &Cluster) -> anyhow::Result<Self> {
         let mut causes = Vec::from_iter(edited.iter().copied().filter(|id| product.kinds.contains(&id.kind)));
-        let (is_direct, mut kinds) = (!causes.is_empty(), Vec::new());
+        let (is_direct, mut kinds, mut denials) = (!causes.is_empty(), Vec::new(), Vec::new());
         for kind in &product.kinds {
             let stirs = |id: &&ObjectRef| {
                 let is_listed =
@@ -107,7 +114,13 @@ impl<'a> Reach<'a> {
             // A budget holds up the workloads' controllers only where its own runs too.
             let is_consulted =
                 is_direct && kind.name() == "PodUnavailableBudget" && cluster.serves(kind).await?;
-            let is_stirred = !stirring.is_empty() && is_in_use(kind, cluster).await;
+            let is_stirred = match is_in_use(kind, &stirring, cluster).await {
+                Err(error) if is_denied(&error) => {
+                    denials.push((stirring[0], error));
+                    false
+                }
+                answer => answer?,
+            };
             if is_stirred || is_consulted || causes.iter().any(|id| id.kind == *kind) {
                 kinds.push(kind);
             }
@@ -115,16 +128,28 @@ impl<'a> Reach<'a> {
         }
         let reads_secrets = causes.iter().any(|id| id.kind.name() == "Secret");
         let namespaces = causes.iter().map(|id| id.key.namespace.as_deref().filter(|_| !reads_secrets));
-        Ok(Self {
-            kinds,
-            namespaces: namespaces.collect::<Option<_>>().unwrap_or_default(),
-            is_direct,
-            reads_secrets,
-        })
+        let namespaces = namespaces.collect::<Option<_>>().unwrap_or_default();
+        Ok(Self { kinds, causes, denials, namespaces, is_direct, reads_secrets })
     }
 }
 
-/// As far as the user may see.
-async fn is_in_use(kind: &Kind, cluster: &Cluster) -> bool {
-    cluster.watch::<Metadata>(kind, None).list().await.is_ok_and(|objects| !objects.is_empty())
+/// One who may not look everywhere looks in the namespaces of the edits.
+async fn is_in_use(kind: &Kind, edits: &[&ObjectRef], cluster: &Cluster) -> anyhow::Result<bool> {
+    if edits.is_empty() || !cluster.serves(kind).await? {
+        return Ok(false);
+    }
+    let has_any = async |namespace| {
+        let objects = cluster.watch::<Metadata>(kind, namespace).list().await;
+        anyhow::Ok(!objects.with_context(|| format!("cannot list {}", kind.resource()))?.is_empty())
+    };
+    match has_any(None).await {
+        Err(error) if is_denied(&error) => {}
+        answer => return answer,
+    }
+    for namespace in BTreeSet::from_iter(edits.iter().map(|id| id.key.namespace.as_deref())) {
+        if has_any(namespace).await? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

@@ -174,10 +174,15 @@ impl<'a> Agents<'a> {
         for (node, round) in rounds.chain(held) {
             let progress =
                 self.progress.get(node.key()).map(|it| it.metadata.annotations.clone()).unwrap_or_default();
+            let mut cost = self.cost(&progress.current_config, pool.target()).await?;
             // An update that has begun is taken to its end first.
-            let is_diverted = node.stage == Stage::Busy && node.error.is_none() && node.awaits(pool.target());
-            let from = if is_diverted { &progress.desired_config } else { &progress.current_config };
-            let cost = self.cost(from, pool.target()).await?;
+            if node.stage == Stage::Busy && node.error.is_none() && node.awaits(pool.target()) {
+                let first = self.cost(&progress.current_config, &progress.desired_config).await?;
+                let second = self.cost(&progress.desired_config, pool.target()).await?;
+                cost = first.zip(second).map(|(first, second)| {
+                    Ok(first.unwrap_or_default().into_iter().chain(second?).reduce(Disruption::and))
+                });
+            }
             has_guessed |= cost.is_none();
             let effect = match cost.unwrap_or(Ok(Some(Disruption::REBOOT))) {
                 Ok(Some(disruption)) => effect_of(&disruption.on(&progress), &node.id),

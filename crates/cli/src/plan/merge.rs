@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::diff::LAST_APPLIED;
 use crate::{
     json::{count, fields, group_of, items, text},
-    product::Product,
+    product::{Product, WORKLOADS},
     validate::{self, Schemas},
 };
 
@@ -86,6 +86,12 @@ pub fn locally(
     }
     if let Some((product, kind)) = Product::serving(text(&after["apiVersion"]), text(&after["kind"])) {
         after = schemas.with_defaults(product, kind, &after)?;
+        if product.program == WORKLOADS {
+            after = match windlass_workloads::admission::with_defaults(after, before) {
+                Ok(after) => after,
+                refused => return Ok(refused),
+            };
+        }
     }
     if let Some(before) = before.filter(|before| before["spec"] != after["spec"]) {
         after["metadata"]["generation"] = json!(count(&before["metadata"]["generation"]) + 1);

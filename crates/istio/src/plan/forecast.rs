@@ -69,7 +69,11 @@ pub fn forecast(
     }
     let mut leftovers = Leftovers::of_spec(observed, rendering, &claims);
     for (revision, user) in leftovers.in_use() {
-        forecast.caveats.push(format!("An earlier control plane is kept: {user}"));
+        match observed.proxies {
+            Ok(_) => forecast.caveats.push(format!("An earlier control plane is kept: {user}")),
+            // The controller can tell, and deletes what none uses.
+            Err(_) => forecast.unknown = Some(user),
+        }
         leftovers.spare(revision);
     }
     leftovers.doomed.iter().for_each(|(_, child)| forecast.add(Action::Delete, &child.id, ""));

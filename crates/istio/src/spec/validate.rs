@@ -34,25 +34,13 @@ fn pattern(whole: &str) -> Regex {
 /// Notes each unknown key under `path`.
 pub fn decode<T: DeserializeOwned>(value: &Value, path: &str, findings: &mut Findings) -> Result<T, String> {
     let mut note = |unknown: serde_ignored::Path| {
-        findings.errors.push(format!("{path}{}: unknown key", spelled(&unknown)));
+        findings.errors.push(format!("{path}{}: unknown key", windlass_runtime::field_path(&unknown)));
     };
     serde_path_to_error::deserialize(serde_ignored::Deserializer::new(value, &mut note)).map_err(|error| {
         let place = error.path().to_string();
         let joint = if place.starts_with(['[', '.']) { "" } else { "." };
         format!("{path}{joint}{}: {}", place.trim_matches('.'), error.inner())
     })
-}
-
-fn spelled(path: &serde_ignored::Path) -> String {
-    use serde_ignored::Path;
-    match path {
-        Path::Root => String::new(),
-        Path::Seq { parent, index } => format!("{}[{index}]", spelled(parent)),
-        Path::Map { parent, key } => format!("{}.{key}", spelled(parent)),
-        Path::Some { parent } | Path::NewtypeStruct { parent } | Path::NewtypeVariant { parent } => {
-            spelled(parent)
-        }
-    }
 }
 
 fn refuse(message: String) -> Result<(), Problem> {

@@ -37,7 +37,7 @@ impl Disruption {
         Self { actions: actions.into(), ..Self::NONE }
     }
 
-    fn and(mut self, other: Self) -> Self {
+    pub fn and(mut self, other: Self) -> Self {
         if self.reboot || other.reboot {
             return Self::REBOOT;
         }

@@ -16,7 +16,7 @@ pub mod unknown_fields;
 use std::{sync::Arc, time::Duration};
 
 pub use flags::WebhookFlags;
-pub use offline::{as_stored, check};
+pub use offline::{as_stored, check, with_defaults};
 pub(crate) use registry::Registry;
 use tokio::sync::Notify;
 use windlass_runtime::{

@@ -1,9 +1,8 @@
 //! What the webhooks make of a new object, as far as that needs no cluster.
 
 use k8s_openapi::api::core::v1::PodTemplateSpec;
-use serde_ignored::Path;
 use serde_json::Value;
-use windlass_runtime::Verdict;
+use windlass_runtime::{Verdict, field_path};
 
 use super::{convert::convert, defaults, kinds::KINDS, rules};
 use crate::{Settings, sidecarset};
@@ -16,17 +15,31 @@ pub fn as_stored(object: Value) -> Result<Value, String> {
     }
 }
 
+/// What the mutating webhook makes of an object of any version. A SidecarSet's pods follow the hashes that this sets.
+pub fn with_defaults(object: Value, old: Option<&Value>) -> Result<Value, String> {
+    let version = object["apiVersion"].as_str().unwrap_or_default().to_owned();
+    let (mut object, old) = (as_stored(object)?, old.cloned().map(as_stored).transpose()?);
+    default(&mut object, old.as_ref());
+    convert(object, &version)
+}
+
+fn default(stored: &mut Value, old: Option<&Value>) {
+    match stored["kind"].as_str().unwrap_or_default().to_owned().as_str() {
+        "SidecarSet" => sidecarset::default(stored, old),
+        kind => defaults::apply(kind, stored, old, &Settings::default()),
+    }
+}
+
 pub fn check(manifest: &Value) -> Verdict {
     let (kind, settings) = (manifest["kind"].as_str().unwrap_or_default(), &Settings::default());
     let mut object = match as_stored(manifest.clone()) {
         Ok(object) => object,
         Err(fault) => return Verdict::fault(fault),
     };
+    default(&mut object, None);
     let rules::Findings { faults, mut warnings } = if kind == "SidecarSet" {
-        sidecarset::default(&mut object, None);
         sidecarset::check(&object, None, settings)
     } else {
-        defaults::apply(kind, &mut object, None, settings);
         rules::check(kind, &object, None, settings)
     };
     warnings.extend(unknown_in_template(&manifest["spec"]["template"]).filter(|_| kind != "AdvancedCronJob"));
@@ -35,18 +48,10 @@ pub fn check(manifest: &Value) -> Verdict {
 
 /// The CRDs let any template in, and the API server drops from each pod what it does not know.
 fn unknown_in_template(template: &Value) -> impl Iterator<Item = String> {
-    fn spelled(path: &Path) -> String {
-        match path {
-            Path::Root => "spec.template".into(),
-            Path::Seq { parent, index } => format!("{}[{index}]", spelled(parent)),
-            Path::Map { parent, key } => format!("{}.{key}", spelled(parent)),
-            Path::Some { parent } | Path::NewtypeStruct { parent } | Path::NewtypeVariant { parent } => {
-                spelled(parent)
-            }
-        }
-    }
     let mut unknown = Vec::new();
     // A template that does not decode is a fault already.
-    _ = serde_ignored::deserialize::<_, _, PodTemplateSpec>(template, |path| unknown.push(spelled(&path)));
-    unknown.into_iter().map(|field| format!("{field}: is no field of a pod that Windlass knows of"))
+    _ = serde_ignored::deserialize::<_, _, PodTemplateSpec>(template, |path| unknown.push(field_path(&path)));
+    unknown
+        .into_iter()
+        .map(|field| format!("spec.template{field}: is no field of a pod that Windlass knows of"))
 }

@@ -132,6 +132,7 @@ async fn outlast<V: View>(
         ("PersistentVolumeClaim", "ClaimGrowing") if tally.is_new_wait(wait) => {
             return provide(&ObjectRef::named::<PersistentVolumeClaim>(key), sketch).await.map(|()| true);
         }
+        ("PersistentVolumeClaim", "ClaimLeaving") => ObjectRef::named::<PersistentVolumeClaim>(key),
         ("Pod", _) => ObjectRef::named::<Pod>(key),
         ("PodUnavailableBudget", _) => ObjectRef::named::<PodUnavailableBudget>(key),
         _ => return Ok(false),

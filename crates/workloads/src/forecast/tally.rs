@@ -48,7 +48,7 @@ impl Tally {
         if self.outlasted.is_empty() {
             self.forecast.caveats.push(format!("Some of this comes after a wait: {}", wait.message));
         }
-        self.outlasted.insert(wait.message.clone())
+        self.outlasted.insert(wait.to_string())
     }
 
     /// For an object that is no pod.

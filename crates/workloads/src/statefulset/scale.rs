@@ -46,16 +46,16 @@ fn remove(pod: &Held<Pod>, actions: &mut Actions) {
 
 fn fill_together(pass: &Pass, actions: &mut Actions) {
     let (mut creator, mut unavailable, mut created) = (Creator::new(pass), 0, 0);
+    let first_down = pass.slots.iter().filter_map(|slot| slot.pod).find(|pod| !pass.is_available(pod));
     for (place, slot) in pass.slots.iter().enumerate() {
         match slot.pod {
             Some(pod) if pod.is_finished() => remove(pod, actions),
             Some(pod) if pass.is_available(pod) => continue,
             Some(_) => {}
             None if unavailable >= pass.terms.max_unavailable_while_scaling => {
-                actions.wait(Wait::new(
-                    "Unavailable",
-                    "scaleStrategy.maxUnavailable leaves no room for another pod",
-                ));
+                let wait =
+                    Wait::new("Unavailable", "scaleStrategy.maxUnavailable leaves no room for another pod");
+                actions.wait(first_down.into_iter().fold(wait, |wait, pod| wait.on(&pod.id)));
             }
             None if created < MOST_PER_PASS => created += usize::from(creator.create(place, actions)),
             None => {}

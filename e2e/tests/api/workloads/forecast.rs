@@ -139,12 +139,32 @@ async fn a_label_on_a_pod_is_planned_to_replace_it() {
     sandbox.create(CloneSet, cloneset("web", 2, json!({}))).await;
     let before = sandbox.rolled_out(CloneSet, "web").await;
     let (doomed, label) = (name(&before[0]), json!({"apps.kruise.io/specified-delete": "true"}));
+    let patch = json!({"metadata": {"labels": label}});
+    let manifest = sandbox.edited(Pod, doomed, &patch).await;
 
-    let planned = sandbox.plan_and_patch(Pod, doomed, json!({"metadata": {"labels": label}}), "").await;
+    let blind = sandbox.windlass_reading("pods", "plan -f - --fail-on restart", &manifest).await;
+    let planned = sandbox.plan_and_patch(Pod, doomed, patch, "").await;
     sandbox.until(Pod, doomed, Value::is_null).await;
 
     assert_eq!(planned.disruption(), [format!("restart {doomed}")]);
     assert_eq!(gone(&before, &sandbox.serving("web", 2).await), [doomed]);
+    assert!(blind.code == 3 && blind.out.contains("cannot be foreseen"), "{blind:#?}");
+}
+
+#[tokio::test]
+async fn a_plan_sees_past_each_unready_pod_that_holds_back_a_scale_out() {
+    let sandbox = WorkloadsSandbox::new().await;
+    let _controller = sandbox.start("--controllers=statefulset").await;
+    let spec =
+        json!({"replicas": 2, "podManagementPolicy": "Parallel", "scaleStrategy": {"maxUnavailable": 1}});
+    sandbox.create(AdvancedStatefulSet, workload("db", spec)).await;
+    sandbox.rolled_out(AdvancedStatefulSet, "db").await;
+    sandbox.site.make_unready(IMAGE);
+    sandbox.until(AdvancedStatefulSet, "db", |set| set["status"]["readyReplicas"].as_u64() < Some(1)).await;
+
+    let planned = sandbox.plan_and_edit(AdvancedStatefulSet, "db", json!({"replicas": 3}), "").await;
+
+    assert!(planned.names("create").contains(&"db-2".into()), "{planned:#?}");
 }
 
 #[tokio::test]

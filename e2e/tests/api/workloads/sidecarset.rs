@@ -50,12 +50,16 @@ async fn the_sidecars_that_were_planned_to_restart_do() {
     let edit = json!({"containers": [{"name": "log", "image": NEXT_SIDECAR}]});
     let flags = format!("--controller-arg workloads=--sidecarset-namespace={}", sandbox.name);
 
+    let manifest = sandbox.edited(SidecarSet, "log", &json!({"spec": edit})).await;
+    let approximate = sandbox.windlass_reading("*", &format!("plan -f - -o json {flags}"), &manifest).await;
+
     let planned = sandbox.plan_and_edit(SidecarSet, "log", edit, &flags).await;
     sandbox.until(SidecarSet, "log", |set| is_current(set) && set["status"]["updatedReadyPods"] == 2).await;
 
     let mut restarted = sandbox.pods("web").await;
     restarted.retain(|pod| restarts(pod, "log") == 1);
     assert_eq!((restarted.len(), names(&restarted)), (2, planned.sorted("update-in-place")));
+    assert_eq!(approximate.disruption(), planned.disruption());
 }
 
 #[tokio::test]

@@ -19,6 +19,13 @@ fn comes_true(world: &mut World) -> (usize, usize) {
         names.sort();
         names
     };
+    // The command takes a StatefulSet's deletion for that of its pods.
+    assert!(
+        foreseen
+            .effects
+            .iter()
+            .all(|it| it.action != Action::Delete || it.target.kind.name() != "StatefulSet")
+    );
     let pods = sorted(&[foreseen.names(Action::Remove), foreseen.names(Action::Restart)].concat());
     let claims = sorted(&foreseen.names(Action::DeleteVolume));
     assert_eq!(pods, sorted(&world.logged("stopped ")[stopped..]));
@@ -58,6 +65,15 @@ fn a_pods_annotation_restarts_it() {
     world.annotate(("Pod", "db-tikv-1"), "tidb.pingcap.com/evict-leader", "delete-pod");
 
     assert_eq!(comes_true(&mut world), (1, 0));
+}
+
+#[test]
+fn a_larger_volume_stops_no_pod() {
+    let mut world = World::running("{pd: {replicas: 1}, tikv: {replicas: 3}}");
+
+    world.edit("{tikv: {requests: {storage: 5Gi}}}");
+
+    assert_eq!(comes_true(&mut world), (0, 0));
 }
 
 #[test]
