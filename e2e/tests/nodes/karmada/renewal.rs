@@ -111,7 +111,8 @@ pub async fn a_shorter_lifetime_restarts_the_components_in_order(fleet: &Fleet<'
     let shorter = json!({"metadata": {"annotations": {LIFETIME: "12h"}}});
     let restarted = fleet.change_as_planned(shorter, before.renewed()).await;
 
-    assert_eq!(restarted.len(), fleet.list::<Deployment>().await.len());
+    let replicas = fleet.list::<Deployment>().await.into_iter().filter_map(|it| it.spec?.replicas);
+    assert_eq!(restarted.len(), replicas.sum::<i32>() as usize, "{restarted:?}");
     assert_restarted_in_order(fleet, &history).await;
 }
 
