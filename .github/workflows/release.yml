@@ -102,6 +102,8 @@ jobs:
           - machine-config-node
           - machine-config-drain
           - machine-config-agent
+          - machine-config-generate
+          - machine-config-images
           - tidb-cluster
           - backup
           - karmada

@@ -14,6 +14,8 @@ imagePullSecrets: []
 watchdogTimeout: 10m
 # The host account that gets the SSH keys and password of a MachineConfig's user "core".
 account: core
+# A pinned image is pulled only while the images' file system has this much free.
+pinnedImagesReserve: 16Gi
 
 admissionPolicy:
   # Lets each agent change only its own annotations on its own Node. RBAC alone would allow any change to any Node.

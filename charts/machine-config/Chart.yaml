@@ -21,3 +21,11 @@ dependencies:
     version: 0.1.0
     repository: file://../machine-config-agent
     condition: machine-config-agent.enabled
+  - name: machine-config-generate
+    version: 0.1.0
+    repository: file://../machine-config-generate
+    condition: machine-config-generate.enabled
+  - name: machine-config-images
+    version: 0.1.0
+    repository: file://../machine-config-images
+    condition: machine-config-images.enabled

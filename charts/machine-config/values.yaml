@@ -1,6 +1,6 @@
 global:
   image:
-    # Where you pushed the four images. Empty means "localhost": images already loaded on the nodes.
+    # Where you pushed the images. Empty means "localhost": images already loaded on the nodes.
     registry: ""
     # Empty means the chart's appVersion.
     tag: ""
@@ -29,3 +29,11 @@ machine-config-drain:
 
 machine-config-agent:
   enabled: true
+
+# KubeletConfig, ContainerRuntimeConfig, registry mirrors and ControllerConfig.
+machine-config-generate:
+  enabled: false
+
+# PinnedImageSet, MachineConfigNode and boot images.
+machine-config-images:
+  enabled: false

@@ -37,26 +37,34 @@ pub enum Kind {
     BackupSchedule,
     BroadcastJob,
     Budget,
+    CapiDeployment,
     Claim,
     CloneSet,
     ClusterRole,
     ClusterRoleBinding,
     CompactBackup,
     ConfigMap,
+    ControllerConfig,
     Crd,
     DaemonSet,
     Deployment,
+    DigestMirrors,
     Endpoints,
     Event,
     IstioOperator,
     Job,
     Karmada,
+    KubeletConfig,
     Lease,
     MachineConfig,
+    MachineConfiguration,
+    MachineSet,
     MutatingWebhooks,
     Namespace,
     NetworkPolicy,
     Node,
+    NodeReport,
+    PinnedImageSet,
     Pod,
     Pool,
     Quota,
@@ -94,26 +102,34 @@ impl Kind {
             Self::BackupSchedule => ("pingcap.com", "BackupSchedule"),
             Self::BroadcastJob => (KRUISE, "BroadcastJob"),
             Self::Budget => ("policy", "PodDisruptionBudget"),
+            Self::CapiDeployment => ("cluster.x-k8s.io", "MachineDeployment"),
             Self::Claim => ("", "PersistentVolumeClaim"),
             Self::CloneSet => (KRUISE, "CloneSet"),
             Self::ClusterRole => ("rbac.authorization.k8s.io", "ClusterRole"),
             Self::ClusterRoleBinding => ("rbac.authorization.k8s.io", "ClusterRoleBinding"),
             Self::CompactBackup => ("pingcap.com", "CompactBackup"),
             Self::ConfigMap => ("", "ConfigMap"),
+            Self::ControllerConfig => (MACHINES, "ControllerConfig"),
             Self::Crd => ("apiextensions.k8s.io", "CustomResourceDefinition"),
             Self::DaemonSet => ("apps", "DaemonSet"),
             Self::Deployment => ("apps", "Deployment"),
+            Self::DigestMirrors => ("config.openshift.io", "ImageDigestMirrorSet"),
             Self::Endpoints => ("", "Endpoints"),
             Self::Event => ("", "Event"),
             Self::IstioOperator => ("install.istio.io", "IstioOperator"),
             Self::Job => ("batch", "Job"),
             Self::Karmada => ("operator.karmada.io", "Karmada"),
+            Self::KubeletConfig => (MACHINES, "KubeletConfig"),
             Self::Lease => ("coordination.k8s.io", "Lease"),
             Self::MachineConfig => (MACHINES, "MachineConfig"),
+            Self::MachineConfiguration => ("operator.openshift.io", "MachineConfiguration"),
+            Self::MachineSet => ("machine.openshift.io", "MachineSet"),
             Self::MutatingWebhooks => (ADMISSION, "MutatingWebhookConfiguration"),
             Self::Namespace => ("", "Namespace"),
             Self::NetworkPolicy => ("networking.k8s.io", "NetworkPolicy"),
             Self::Node => ("", "Node"),
+            Self::NodeReport => (MACHINES, "MachineConfigNode"),
+            Self::PinnedImageSet => (MACHINES, "PinnedImageSet"),
             Self::Pod => ("", "Pod"),
             Self::Pool => (MACHINES, "MachineConfigPool"),
             Self::Quota => ("", "ResourceQuota"),
@@ -138,7 +154,7 @@ impl Kind {
             "autoscaling" => "v2",
             "pingcap.com" | "install.istio.io" | "operator.karmada.io" | "policy.kruise.io" => "v1alpha1",
             KRUISE if self == Self::CloneSet => "v1alpha1",
-            KRUISE => "v1beta1",
+            KRUISE | "cluster.x-k8s.io" | "machine.openshift.io" => "v1beta1",
             _ => "v1",
         };
         ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, kind))
@@ -150,11 +166,17 @@ impl Kind {
             Self::ApiService
                 | Self::ClusterRole
                 | Self::ClusterRoleBinding
+                | Self::ControllerConfig
                 | Self::Crd
+                | Self::DigestMirrors
+                | Self::KubeletConfig
                 | Self::MachineConfig
+                | Self::MachineConfiguration
                 | Self::MutatingWebhooks
                 | Self::Namespace
                 | Self::Node
+                | Self::NodeReport
+                | Self::PinnedImageSet
                 | Self::Pool
                 | Self::SidecarSet
                 | Self::StorageClass

@@ -43,7 +43,7 @@ impl Sandbox {
         Self::at(kubeconfig).await
     }
 
-    pub(crate) async fn at(kubeconfig: PathBuf) -> Self {
+    pub async fn at(kubeconfig: PathBuf) -> Self {
         let name = format!("t{:08x}", fastrand::u32(..));
         let admin = Admin::connect(&kubeconfig, &name).await.expect("the kubeconfig works");
         admin.create(Kind::Namespace, json!({"metadata": {"name": name}})).await;

@@ -88,7 +88,14 @@ pub fn bench(args: &[OsString]) -> Result<()> {
         Some("plan") => return bench_plan(args),
         Some("karmada") => return bench_small("karmada", &["bench", "karmada-stand-in"], args),
         Some("istio") => return bench_small("istio", &["bench"], args),
-        _ => &["bench", "machine-config-render", "machine-config-node", "machine-config-drain"],
+        _ => &[
+            "bench",
+            "machine-config-render",
+            "machine-config-node",
+            "machine-config-drain",
+            "machine-config-generate",
+            "machine-config-images",
+        ],
     };
     command()
         .args(["build", "--locked", "--workspace", "--release"])

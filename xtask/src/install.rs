@@ -9,6 +9,9 @@ use windlass_cluster::{Cluster, Image, wait};
 pub const MACHINE_CONFIG: [&str; 4] =
     ["machine-config-render", "machine-config-node", "machine-config-drain", "machine-config-agent"];
 
+/// Those that the machine-config chart leaves out by default.
+pub const MACHINE_CONFIG_OPTIONS: [&str; 2] = ["machine-config-generate", "machine-config-images"];
+
 pub const TIDB: [&str; 2] = ["tidb-cluster", "backup"];
 
 pub const KARMADA: [&str; 1] = ["karmada"];

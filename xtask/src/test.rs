@@ -73,15 +73,19 @@ pub fn run(options: &Options) -> Result<()> {
         options.cargo_test(&targets).show()?;
         options.cargo_test(&["--doc"]).show()?;
     }
+    let packages = tempfile::tempdir()?;
+    if wanted(Tier::Api) || wanted(Tier::Nodes) {
+        charts::package(packages.path())?;
+    }
     if wanted(Tier::Api) {
         eprintln!("== api tier");
         build("api")?;
-        api_tier(options)?;
+        api_tier(options, packages.path())?;
     }
     if wanted(Tier::Nodes) {
         eprintln!("== nodes tier");
         build("nodes")?;
-        nodes_tier(options, &cargo::target()?.join("debug"))?;
+        nodes_tier(options, &cargo::target()?.join("debug"), packages.path())?;
     }
     Ok(())
 }
@@ -91,12 +95,12 @@ fn build(test: &str) -> Result<()> {
     cargo::all("build").args(["--bins", "--test", test]).show()
 }
 
-fn api_tier(options: &Options) -> Result<()> {
+fn api_tier(options: &Options, packages: &Path) -> Result<()> {
     let control_plane = ControlPlane::start()?;
     // Apart from the first, where tests write the status of budgets and make up owners.
     let for_workloads = ControlPlane::for_workloads()?;
     let mut tests = options.cargo_test(&["--test=api"]);
-    tests.env("WINDLASS_WORKLOADS_KUBECONFIG", for_workloads.kubeconfig());
+    tests.env("WINDLASS_WORKLOADS_KUBECONFIG", for_workloads.kubeconfig()).env("WINDLASS_CHARTS", packages);
     // These tests mostly wait, so more of them than there are cores can run at once.
     tests.env("RUST_TEST_THREADS", "4");
     tests.env("WINDLASS_API_KUBECONFIG", control_plane.kubeconfig()).show().inspect_err(|_| {
@@ -106,14 +110,13 @@ fn api_tier(options: &Options) -> Result<()> {
     })
 }
 
-fn nodes_tier(options: &Options, binaries: &Path) -> Result<()> {
-    let packages = tempfile::tempdir()?;
-    charts::package(packages.path())?;
+fn nodes_tier(options: &Options, binaries: &Path, packages: &Path) -> Result<()> {
     let default_name = if options.reuse { crate::DEFAULT_CLUSTER } else { "windlass-test" };
     let name = options.name.as_deref().unwrap_or(default_name);
     let cluster = if options.reuse { cluster::find(name)? } else { Cluster::up(name)? };
     let controllers = [
         &install::MACHINE_CONFIG[..],
+        &install::MACHINE_CONFIG_OPTIONS,
         &install::TIDB,
         &install::KARMADA,
         &install::WORKLOADS,
@@ -123,7 +126,7 @@ fn nodes_tier(options: &Options, binaries: &Path) -> Result<()> {
     install::load_images(&cluster, binaries, &controllers)?;
 
     let mut tests = options.cargo_test(&["--test=nodes"]);
-    tests.env("WINDLASS_CLUSTER", name).env("WINDLASS_CHARTS", packages.path());
+    tests.env("WINDLASS_CLUSTER", name).env("WINDLASS_CHARTS", packages);
     tests.env("WINDLASS_BINARIES", binaries);
     if let Some(repository) = &options.tidb_images {
         tests.env("WINDLASS_TIDB_IMAGES", repository);

@@ -24,7 +24,7 @@ spec:
     - name: own
       expression: >-
         ['currentConfig', 'state', 'reason', 'desiredDrain', 'post-config-action'].map(name, variables.prefix + name)
-        + ['windlass.dev/waiting-machine-config-agent']
+        + ['waiting-machine-config-agent', 'current-reboot', 'host-reboot', 'current-pins'].map(name, 'windlass.dev/' + name)
         + (variables.after[?(variables.prefix + 'desiredConfig')] == variables.after[?(variables.prefix + 'currentConfig')]
           ? [variables.prefix + 'desiredConfig'] : [])
   validations:

@@ -1,4 +1,5 @@
 {{- $args := list (printf "--watchdog-timeout=%s" .Values.watchdogTimeout) (printf "--account=%s" .Values.account) -}}
+{{- with .Values.pinnedImagesReserve }}{{ $args = append $args (printf "--pinned-images-reserve=%s" .) }}{{ end -}}
 apiVersion: apps/v1
 kind: DaemonSet
 {{ include "windlass.metadata" . }}

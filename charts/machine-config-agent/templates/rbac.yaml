@@ -4,7 +4,7 @@
     resources: [nodes]
     verbs: [get, list, watch, patch]
   - apiGroups: [machineconfiguration.openshift.io]
-    resources: [machineconfigs]
+    resources: [machineconfigs, pinnedimagesets]
     verbs: [get]
   - apiGroups: [operator.openshift.io]
     resources: [machineconfigurations]

@@ -8,3 +8,10 @@
   - apiGroups: [""]
     resources: [nodes]
     verbs: [get, list, watch, patch]
+  # OpenShift's, where a cluster has them.
+  - apiGroups: [config.openshift.io]
+    resources: [featuregates]
+    verbs: [list, watch]
+  - apiGroups: [machineconfiguration.openshift.io]
+    resources: [machineosbuilds, machineosconfigs]
+    verbs: [list, watch]

@@ -7,6 +7,7 @@
 //! | `kruise-apps` | `kruise_apps` | `apps.kruise.io` |
 //! | `kruise-policy` | `kruise_policy` | `policy.kruise.io` |
 //! | `machine-config` | `machine_config` | `machineconfiguration.openshift.io` |
+//! | `openshift-config` | `openshift_config` | `config.openshift.io` |
 //! | `openshift-operator` | `openshift_operator` | `operator.openshift.io` |
 //! | `tidb` | `tidb` | `pingcap.com` |
 //! | `schema` | | Makes `CustomResourceExt::crd` include each kind's OpenAPI schema. |
@@ -35,6 +36,8 @@ pub mod kruise_apps;
 pub mod kruise_policy;
 #[cfg(feature = "machine-config")]
 pub mod machine_config;
+#[cfg(feature = "openshift-config")]
+pub mod openshift_config;
 #[cfg(feature = "openshift-operator")]
 pub mod openshift_operator;
 #[cfg(feature = "tidb")]
@@ -46,14 +49,17 @@ pub mod tidb;
         feature = "karmada",
         feature = "kruise-apps",
         feature = "kruise-policy",
-        feature = "machine-config",
+        feature = "openshift-config",
         feature = "openshift-operator",
         feature = "tidb"
     )
 ))]
 mod schema;
 
-#[cfg(any(feature = "kruise-apps", feature = "kruise-policy"))]
+#[cfg(feature = "openshift-config")]
+mod records;
+
+#[cfg(any(feature = "kruise-apps", feature = "kruise-policy", feature = "openshift-config"))]
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

@@ -97,11 +97,16 @@ pub fn wait(object: &Value) -> Option<Wait> {
         .max_by_key(|wait| wait.on.is_some())
 }
 
+/// Whether a kind of ours has no progress of its own. Its pools show what comes of it.
+pub fn is_silent(kind: &str) -> bool {
+    matches!(kind, "MachineConfig" | "MachineConfiguration" | "PinnedImageSet") || kind.starts_with("Image")
+}
+
 /// Whether its controller has yet to report on the latest spec.
 pub fn is_unobserved(object: &Value) -> bool {
-    let may_have_none = ["MachineConfig", "MachineConfiguration", "BackupSchedule", "AdvancedCronJob"];
+    let may_have_none = |kind| is_silent(kind) || ["BackupSchedule", "AdvancedCronJob"].contains(&kind);
     match object["status"]["observedGeneration"].as_u64() {
         Some(observed) => observed < count(&object["metadata"]["generation"]),
-        None => object["status"].is_null() && !may_have_none.contains(&text(&object["kind"])),
+        None => object["status"].is_null() && !may_have_none(text(&object["kind"])),
     }
 }

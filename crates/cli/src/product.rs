@@ -4,13 +4,16 @@ use std::sync::LazyLock;
 
 use futures::{FutureExt, future::LocalBoxFuture};
 use serde_json::Value;
-use windlass_api::{istio, karmada, machine_config, openshift_operator, tidb};
+use windlass_api::{istio, karmada, machine_config, openshift_config, openshift_operator, tidb};
 use windlass_runtime::{Kind, Lock, Preview, Program, Understudy, Verdict};
 use windlass_workloads::admission::kinds::KINDS as WORKLOAD_KINDS;
 
 use crate::json::{group_of, text};
 
 pub const MACHINE_CONFIG: &str = "machine-config-render";
+/// What it makes, the render controller merges.
+pub const GENERATE: &str = windlass_machine_config_generate::Cli::NAME;
+pub const IMAGES: &str = windlass_machine_config_images::Cli::NAME;
 pub const WORKLOADS: &str = windlass_workloads::Cli::NAME;
 
 type Start = for<'a> fn(&'a Preview, &'a [String]) -> LocalBoxFuture<'a, anyhow::Result<Understudy>>;
@@ -30,7 +33,8 @@ pub struct Product {
     crds: Vec<&'static str>,
 }
 
-pub static PRODUCTS: LazyLock<[Product; 6]> = LazyLock::new(|| {
+/// Each comes after those whose output it reads.
+pub static PRODUCTS: LazyLock<[Product; 8]> = LazyLock::new(|| {
     let machine_kinds = vec![
         Kind::of::<machine_config::MachineConfigPool>(),
         Kind::of::<machine_config::MachineConfig>(),
@@ -49,8 +53,27 @@ pub static PRODUCTS: LazyLock<[Product; 6]> = LazyLock::new(|| {
     );
     machines.crds.extend(windlass_machine_config_agent::cli::Cli::CRDS);
     machines.check = check_machine_config;
+    let settings_kinds = vec![
+        Kind::of::<machine_config::KubeletConfig>(),
+        Kind::of::<machine_config::ContainerRuntimeConfig>(),
+        Kind::of::<machine_config::ControllerConfig>(),
+        Kind::of::<openshift_config::Image>(),
+        Kind::of::<openshift_config::ImageDigestMirrorSet>(),
+        Kind::of::<openshift_config::ImageTagMirrorSet>(),
+        Kind::of::<openshift_operator::ImageContentSourcePolicy>(),
+    ];
     [
+        Product::of::<windlass_machine_config_generate::Cli>(
+            "machine-config-operator",
+            settings_kinds,
+            &["container-runtime", "kubeadm-drop-in"],
+        ),
         machines,
+        Product::of::<windlass_machine_config_images::Cli>(
+            "machine-config-operator",
+            vec![Kind::of::<machine_config::PinnedImageSet>()],
+            &["feature-gates", "payload-version", "operator-namespace", "machine-api-namespace"],
+        ),
         Product::of::<windlass_tidb_cluster::Cli>(
             "tidb-operator",
             vec![Kind::of::<tidb::TidbCluster>()],
@@ -139,6 +162,15 @@ impl Product {
 
     /// Chooses the controllers for these of its kinds, where they can run without the others.
     pub fn controllers_flag(&self, kinds: &[&Kind]) -> Option<String> {
+        let left_out = match self.program {
+            GENERATE => "-certificates",
+            IMAGES => "-machine-config-nodes,-cluster-api-boot-images",
+            _ => "",
+        };
+        // Nothing that a manifest of ours says bears on those.
+        if !left_out.is_empty() {
+            return Some(format!("--controllers={left_out},*"));
+        }
         let chosen = WORKLOAD_KINDS.iter().filter(|it| kinds.contains(&&it.stored())).map(|it| it.controller);
         let chosen = Vec::from_iter(chosen);
         (!chosen.is_empty()).then(|| format!("--controllers={}", chosen.join(",")))

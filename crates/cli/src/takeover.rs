@@ -21,9 +21,9 @@ use crate::{
 
 const EXIT_CODES: &str = "Exit codes: 0 nothing stands in the way, 1 something needs a look, 2 an error";
 /// Upstream makes these for its own use, on any cluster.
-const UPSTREAMS_OWN: [&str; 3] = ["NodeImage", "NodePodProbe", "MachineConfigNode"];
-/// It holds the settings of all of OpenShift's operators.
-const SHARED_GROUP: &str = "operator.openshift.io";
+const UPSTREAMS_OWN: [&str; 4] = ["NodeImage", "NodePodProbe", "MachineConfigNode", "MachineOSBuild"];
+/// They hold the settings of all of OpenShift's operators.
+const SHARED_GROUPS: [&str; 2] = ["config.openshift.io", "operator.openshift.io"];
 
 #[derive(clap::Args)]
 #[command(after_help = EXIT_CODES)]
@@ -72,7 +72,8 @@ pub async fn run(args: Args, cluster: &Cluster, format: Option<Format>) -> anyho
     let mut check =
         Check { unserved_kinds: unserved(cluster).await?, is_full: args.full, ..Check::default() };
     let (namespace, mut schemas) = (cluster.chosen_namespace.as_deref(), Schemas::default());
-    for product in PRODUCTS.iter().filter(|product| namespace.is_none() || product.program != MACHINE_CONFIG)
+    for product in
+        PRODUCTS.iter().filter(|product| namespace.is_none() || product.kinds.iter().any(Kind::is_namespaced))
     {
         let (mut objects, mut kinds, mut strange) = (BTreeMap::new(), Vec::new(), Vec::new());
         for kind in product.kinds.iter().filter(|kind| namespace.is_none() || kind.is_namespaced()) {
@@ -142,8 +143,9 @@ pub async fn lock_holder(cluster: &Cluster, product: &Product) -> anyhow::Result
 
 /// The kinds of upstream's API groups that are in use, and that no controller of ours would read.
 async fn unserved(cluster: &Cluster) -> anyhow::Result<Vec<Unserved>> {
-    let groups =
-        Product::all_kinds().map(|kind| group_of(kind.api_version())).filter(|group| *group != SHARED_GROUP);
+    let groups = Product::all_kinds()
+        .map(|kind| group_of(kind.api_version()))
+        .filter(|group| !SHARED_GROUPS.contains(group));
     let mut unserved = Vec::new();
     for group in BTreeSet::from_iter(groups) {
         let versions = cluster.live().get_path::<APIGroup>(&format!("/apis/{group}")).await?;

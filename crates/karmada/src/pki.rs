@@ -168,7 +168,7 @@ impl Calendar {
         names: BTreeSet<Name>,
         authority: Option<&Certificate>,
         serial: u64,
-    ) -> Request {
+    ) -> Request<'static> {
         let (not_before, not_after) = match authority {
             Some(it) => (
                 it.not_before(),

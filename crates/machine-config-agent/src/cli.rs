@@ -11,7 +11,7 @@ use windlass_runtime::{Program, Runtime, UpstreamFlags, parse_duration};
 
 use crate::agent::{self, Agent, Healthz, Settings};
 use crate::host::{self, Chroot, Host, Native};
-use crate::watchdog;
+use crate::{pins, watchdog};
 
 /// A healthy kubelet renews its Lease every 10 s, and must be given time to.
 const MIN_TIMEOUT: Duration = Duration::from_secs(30);
@@ -37,6 +37,8 @@ pub struct Cli {
     /// The kubelet's health endpoint
     #[arg(long, default_value = "http://127.0.0.1:10248/healthz", value_parser = parse_endpoint, value_name = "URL")]
     kubelet_healthz_endpoint: Uri,
+    #[command(flatten)]
+    pins: pins::Flags,
 
     // Ignoring one of upstream's other modes would do to the host what its user did not ask for.
     #[arg(long, hide = true, value_parser = refuse)]
@@ -52,6 +54,7 @@ impl Program for Cli {
     const ABOUT: &'static str = "Applies a rendered config to a systemd host";
     const CRDS: &'static [&'static str] =
         &[include_str!("../../../charts/crds/operator.openshift.io_machineconfigurations.yaml")];
+    const CONTROLLERS: &'static [&'static str] = &[agent::NAME, pins::NAME];
     const ELECTS_LEADER: bool = false;
     const UPSTREAM_FLAGS: UpstreamFlags = UpstreamFlags {
         subcommand: Some("start"),
@@ -61,7 +64,8 @@ impl Program for Cli {
     };
 
     fn start(self, runtime: &Runtime) -> anyhow::Result<()> {
-        let host = Host::open(&self.root_mount, Chroot(self.root_mount.clone())).context("--root-mount")?;
+        let open = || Host::open(&self.root_mount, Chroot(self.root_mount.clone())).context("--root-mount");
+        let host = open()?;
         let systemd = host.exists("/run/systemd/system").context("the agent needs Linux 5.6 or later")?;
         ensure!(
             systemd,
@@ -70,7 +74,9 @@ impl Program for Cli {
         );
         let settings = Settings { account: self.account, watchdog_timeout: self.watchdog_timeout };
         let healthz = Healthz(self.kubelet_healthz_enabled.then_some(self.kubelet_healthz_endpoint));
-        agent::start(runtime, &self.node_name, Agent::new(host, settings), healthz)
+        let nodes = runtime.watch().named(&self.node_name).start();
+        pins::start(runtime, &nodes, &self.node_name, open()?, self.root_mount, self.pins);
+        agent::start(runtime, &nodes, &self.node_name, Agent::new(host, settings), healthz)
     }
 }
 

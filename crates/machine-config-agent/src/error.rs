@@ -11,6 +11,8 @@ pub enum Error {
     Io { verb: &'static str, path: PathBuf, cause: io::Error },
     #[error("`{command}` failed: {cause}")]
     Command { command: String, cause: String },
+    #[error("the container runtime says: {0}")]
+    Runtime(String),
     /// A file that we keep cannot be understood.
     #[error("{path} cannot be used: {cause}")]
     Record { path: &'static str, cause: String },

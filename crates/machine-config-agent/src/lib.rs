@@ -12,7 +12,19 @@ pub mod config;
 pub mod disruption;
 pub mod error;
 pub mod host;
-pub mod store;
+pub mod pins;
+mod store;
 #[cfg(test)]
 mod tests;
 pub mod watchdog;
+
+/// For work on the host's files and programs.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    let span = tracing::Span::current();
+    match tokio::task::spawn_blocking(move || span.in_scope(work)).await {
+        Ok(value) => value,
+        Err(error) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
+        // The process is ending.
+        Err(_) => std::future::pending().await,
+    }
+}

@@ -20,6 +20,8 @@ pub const OWN_FOLDER: &str = "/etc/machine-config-daemon/windlass";
 pub const JOURNAL: &str = "/etc/machine-config-daemon/windlass/journal.json";
 pub const LEDGER: &str = "/etc/machine-config-daemon/windlass/originals.json";
 pub const BALLAST: &str = "/etc/machine-config-daemon/windlass/ballast";
+/// Package managers leave this when what they installed takes effect only after a reboot.
+pub const REBOOT_REQUIRED: &str = "/run/reboot-required";
 pub const FORCE_FILE: &str = "/run/machine-config-daemon-force";
 
 const FORMAT: u32 = 1;

@@ -1,18 +1,19 @@
 //! Names the node that a pool is waiting for.
 
-use windlass_runtime::{Object, Wait};
+use windlass_runtime::Wait;
 
 use crate::{
+    goal::Goal,
     rollout::{self, Commons, Member},
     status,
-    view::{Cordon, Fault, Node, Pool, Stage},
+    view::{Cordon, Fault, Node, Stage},
 };
 
 pub const LAST_NODE: &str = "LastNodeInService";
 
 /// What stands between the pool and being updated. Whatever needs a person comes first.
-pub fn blocker(pool: &Object<Pool>, members: &[Member], commons: &Commons) -> Option<Wait> {
-    let stored = pool.stored_wait(crate::NAME).and_then(|wait| wait.on.as_ref()).map(|on| &*on.name);
+pub fn blocker(goal: &Goal, members: &[Member], commons: &Commons) -> Option<Wait> {
+    let stored = goal.pool.stored_wait(crate::NAME).and_then(|wait| wait.on.as_ref()).map(|on| &*on.name);
     // Among equals the one already named stays, and otherwise the one likely to finish last: fewer writes.
     let troubled = members.iter().filter_map(|node| Some((Trouble::of(node)?, node)));
     let worst =
@@ -20,8 +21,11 @@ pub fn blocker(pool: &Object<Pool>, members: &[Member], commons: &Commons) -> Op
     if let Some((trouble, node)) = worst {
         return Some(trouble.wait(node));
     }
-    if status::is_complete(pool, members) {
+    if status::is_complete(goal, members) {
         return None;
+    }
+    if !members.iter().any(|node| goal.admits(node)) {
+        return deferred(goal, members);
     }
     if let Some(other) = commons.updating.as_ref().filter(|_| commons.room() == 0) {
         let message =
@@ -34,6 +38,12 @@ pub fn blocker(pool: &Object<Pool>, members: &[Member], commons: &Commons) -> Op
         holder.name()
     );
     Some(Wait::new("ControlPlaneBusy", message).on(&holder.id))
+}
+
+/// Why the next of the nodes that may not start now does not.
+pub fn deferred(goal: &Goal, members: &[Member]) -> Option<Wait> {
+    let deferred = members.iter().filter_map(|node| Some((goal.deferral(node)?, node)));
+    deferred.min_by_key(|&(why, node)| (why, node.name())).map(|(why, node)| why.wait(node))
 }
 
 /// From least to most serious.

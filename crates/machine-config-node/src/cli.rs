@@ -1,16 +1,23 @@
 //! The program: its flags and its wiring.
 
-use windlass_machine_config_protocol::upstream::{self, LockFlags};
-use windlass_runtime::{Lock, Program, Runtime, UpstreamFlags, Verdict};
+use windlass_machine_config_protocol::{
+    GateFlags, Gates, gate,
+    upstream::{self, LockFlags},
+};
+use windlass_runtime::{Lock, Program, Runtime, Timestamp, UpstreamFlags, Verdict};
 
 use crate::{
+    goal::Goal,
     observe::Roller,
+    os_image::OsImage,
     plan::{Observed, budget},
     view::Pool,
 };
 
 #[derive(clap::Args)]
 pub struct Cli {
+    #[command(flatten)]
+    gates: GateFlags,
     #[command(flatten)]
     lock: LockFlags,
 }
@@ -20,7 +27,8 @@ impl Program for Cli {
     const ABOUT: &str = env!("CARGO_PKG_DESCRIPTION");
     const CRDS: &[&str] =
         &[include_str!("../../../charts/crds/machineconfiguration.openshift.io_machineconfigpools.yaml")];
-    const UPSTREAM_FLAGS: UpstreamFlags = upstream::FLAGS;
+    const FEATURE_GATES: &[(&str, bool)] = gate::DEFAULTS;
+    const UPSTREAM_FLAGS: UpstreamFlags = upstream::FLAGS_WITH_GATES;
 
     fn upstream_locks(&self) -> Vec<Lock> {
         self.lock.locks()
@@ -28,7 +36,8 @@ impl Program for Cli {
 
     fn check(manifest: &serde_json::Value) -> Verdict {
         Verdict::on::<Pool>(manifest, |pool| {
-            let observed = Observed::new(pool.into(), &Default::default(), Vec::new());
+            let goal = Goal::new(pool.into(), OsImage::Unmanaged, Timestamp::now());
+            let observed = Observed::new(goal, &Default::default(), Vec::new());
             budget(&observed).map(|_| Vec::new()).map_err(|(_, fault)| fault)
         })
     }
@@ -36,7 +45,8 @@ impl Program for Cli {
     fn start(self, runtime: &Runtime) -> anyhow::Result<()> {
         // Membership depends on every pool, also those that `--selector` leaves to another install.
         let pools = runtime.watch().confirmed_on_takeover().start();
-        runtime.run_with(&pools, |queue| Roller::new(runtime, pools.clone(), queue));
+        let gates = Gates::start(runtime, &self.gates);
+        runtime.run_with(&pools, |queue| Roller::new(runtime, pools.clone(), gates, queue));
         Ok(())
     }
 }

@@ -5,12 +5,15 @@
 
 mod blocker;
 mod cli;
-pub mod membership;
+pub mod goal;
 mod observe;
+pub mod os_image;
 pub mod plan;
 pub mod rollout;
 mod status;
 pub mod view;
+mod window;
+pub mod wishes;
 
 pub use cli::Cli;
 

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use serde_json::Value;
 use windlass_runtime::Object;
 
-use crate::view::{Cordon, Node, Stage};
+use crate::{
+    goal::Goal,
+    view::{Cordon, Node, Stage},
+};
 
 pub type Member = Arc<Object<Node>>;
 
@@ -26,16 +29,15 @@ pub fn budget(max_unavailable: &Value, members: usize) -> Result<usize, BadBudge
     count.map(|count| count.max(1)).ok_or_else(|| BadBudget(max_unavailable.clone()))
 }
 
-/// One zone after another, with unzoned nodes last; within a zone, the oldest first.
+/// Those that ask to go first. Then one zone after another, with unzoned nodes last; within a zone, the oldest first.
 pub fn order(node: &Member) -> impl Ord {
-    (node.zone.is_none(), node.zone.as_deref(), node.created.as_ref(), node.name())
+    (node.wishes.place, node.zone.is_none(), node.zone.as_deref(), node.created.as_ref(), node.name())
 }
 
 /// Whether it takes the one turn that control-plane nodes share, across all pools. A failure ends the
 /// turn only once the node has a new target to be healed by.
-pub fn holds_turn(node: &Node, target: Option<&str>) -> bool {
-    node.is_unavailable()
-        || (node.stage == Stage::Failing && !target.is_some_and(|target| node.awaits(target)))
+pub fn holds_turn(node: &Node, goal: Option<&Goal>) -> bool {
+    node.is_unavailable() || (node.stage == Stage::Failing && !goal.is_some_and(|goal| goal.admits(node)))
 }
 
 /// What all pools share.
@@ -57,22 +59,22 @@ impl Commons {
     }
 }
 
-/// The nodes to point at `target` now.
+/// The nodes to point at the goal now.
 pub fn next<'a>(
     members: &'a [Member],
-    target: &str,
+    goal: &Goal,
     budget: usize,
     is_control_plane: impl Fn(&Node) -> bool,
     commons: &Commons,
 ) -> Vec<&'a Member> {
     // A node that failed and is also out of service counts twice, as upstream has it.
     let cost = |node: &Member| {
-        usize::from(node.is_unavailable()) + usize::from(node.stage == Stage::Failing && !node.awaits(target))
+        usize::from(node.is_unavailable()) + usize::from(node.stage == Stage::Failing && !goal.admits(node))
     };
     let capacity = budget.saturating_sub(members.iter().map(cost).sum()).min(commons.room());
     let has_turn = |node: &Member| commons.turn_holders.iter().all(|holder| holder.id == node.id);
     let waiting =
-        members.iter().filter(|node| node.awaits(target) && (!is_control_plane(node) || has_turn(node)));
+        members.iter().filter(|node| goal.admits(node) && (!is_control_plane(node) || has_turn(node)));
 
     // A node that we have already taken out costs no more to redirect, and may be stuck without it.
     let mut chosen: Vec<_> = waiting.clone().filter(|node| node.cordon == Cordon::Ours).collect();

@@ -3,39 +3,48 @@
 use windlass_api::machine_config::{MachineConfigPoolStatus, PoolCondition};
 use windlass_machine_config_protocol::{
     annotation::MAX_REASON_LENGTH,
-    condition::{self, AGENT_MISSING, MEMBERSHIP_CONFLICT, NODE_DEGRADED, UPDATED, UPDATING},
+    condition::{self, AGENT_MISSING, MEMBERSHIP_CONFLICT, NODE_DEGRADED, UPDATED, UPDATING, listed},
 };
 use windlass_runtime::{Timestamp, Wait};
 
 use crate::{
+    goal::Goal,
     rollout::Member,
-    view::{Node, Pool, Stage},
+    view::{Node, Stage},
 };
 
-/// A message names no more nodes than this, so that it fits however large the pool.
-const MOST_LISTED: usize = 10;
-/// Waits during which no node will start until someone changes the pool.
-const STANDSTILLS: [&str; 5] = ["Paused", "Deleting", "NoTarget", "InvalidSpec", "SelectingAll"];
+/// Waits during which no node will start until someone makes a change, or a window opens.
+const STANDSTILLS: &[&str] = &[
+    "Deleting",
+    "ImageBuildFailed",
+    "InvalidNodeAnnotation",
+    "InvalidSpec",
+    "NoTarget",
+    "NodeHeld",
+    "OutsideWindow",
+    "Paused",
+    "RebootUnsupported",
+    "SelectingAll",
+];
 
-pub fn is_complete(pool: &Pool, members: &[Member]) -> bool {
-    members.iter().all(|node| node.is_updated(pool.target()) && node.is_ready())
+pub fn is_complete(goal: &Goal, members: &[Member]) -> bool {
+    members.iter().all(|node| goal.is_reached_by(node) && node.is_ready())
 }
 
 pub fn of(
-    pool: &Pool,
+    goal: &Goal,
     members: &[Member],
     contested: &[(Member, String)],
     wait: Option<&Wait>,
-    now: Timestamp,
 ) -> MachineConfigPoolStatus {
-    let target = pool.target();
+    let (pool, target, now) = (&goal.pool, goal.config(), goal.now);
     let count =
         |test: &dyn Fn(&Node) -> bool| members.iter().filter(|node| test(node)).count().try_into().ok();
     let mut status = MachineConfigPoolStatus {
         observed_generation: Some(pool.metadata.generation),
         machine_count: count(&|_| true),
-        updated_machine_count: count(&|node| node.is_updated(target)),
-        ready_machine_count: count(&|node| node.is_updated(target) && node.is_ready()),
+        updated_machine_count: count(&|node| goal.is_reached_by(node)),
+        ready_machine_count: count(&|node| goal.is_reached_by(node) && node.is_ready()),
         unavailable_machine_count: count(&Node::is_unavailable),
         degraded_machine_count: count(&|node| node.error.is_some()),
         ..pool.status.clone()
@@ -97,12 +106,4 @@ fn report(
 pub fn error_of(node: &Node) -> &str {
     let error = node.error.as_deref().unwrap_or_default();
     &error[..error.floor_char_boundary(MAX_REASON_LENGTH)]
-}
-
-pub fn listed(mut items: impl Iterator<Item = String>, separator: &str) -> String {
-    let first = items.by_ref().take(MOST_LISTED).collect::<Vec<_>>().join(separator);
-    match items.count() {
-        0 => first,
-        more => format!("{first} and {more} more"),
-    }
 }

@@ -6,11 +6,14 @@ use k8s_openapi::{
 };
 use serde::Deserialize;
 use windlass_api::machine_config::{MachineConfigPool, MachineConfigPoolStatus, PoolConfiguration};
-use windlass_machine_config_protocol::Progress;
-use windlass_runtime::{Labels, View};
+use windlass_machine_config_protocol::{
+    HostReboot, Progress,
+    membership::{Claims, Membership, is_control_plane},
+};
+use windlass_runtime::{Labels, Object, Timestamp, View};
 
-const CONTROL_PLANE_LABELS: [&str; 2] =
-    ["node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"];
+use crate::wishes::{self, Wishes};
+
 const ZONE_LABEL: &str = "topology.kubernetes.io/zone";
 
 #[derive(Debug, Default, PartialEq, Deserialize)]
@@ -25,6 +28,7 @@ pub struct Pool {
 #[serde(default, rename_all = "camelCase")]
 pub struct PoolMetadata {
     pub generation: i64,
+    pub annotations: Wishes,
     pub deletion_timestamp: Option<Time>,
 }
 
@@ -46,6 +50,14 @@ impl Pool {
     pub fn target(&self) -> &str {
         &self.spec.configuration.name
     }
+
+    pub fn wishes(&self) -> &Wishes {
+        &self.metadata.annotations
+    }
+}
+
+pub fn claims<'a>(pools: impl Iterator<Item = &'a Object<Pool>>, undecodable: Vec<String>) -> Claims {
+    Claims::new(pools.map(|pool| (pool.name(), pool.spec.node_selector.as_ref())), undecodable)
 }
 
 /// A Node, reduced to verdicts, so that heartbeats change nothing here.
@@ -56,12 +68,18 @@ pub struct Node {
     pub created: Option<Time>,
     pub zone: Option<String>,
     pub control_plane: bool,
-    pub windows: bool,
     pub taints: Vec<Taint>,
     pub cordon: Cordon,
     /// The first condition that makes it unfit for work.
     pub fault: Option<Fault>,
     pub desired_config: String,
+    pub desired_image: String,
+    /// When it last got its turn to reboot on request.
+    pub reboot_granted: Option<Timestamp>,
+    /// The last such turn that it took.
+    pub reboot_answered: Option<Timestamp>,
+    pub host_reboot: HostReboot,
+    pub wishes: Wishes,
     pub stage: Stage,
     /// What its agent reports, if that is an error.
     pub error: Option<String>,
@@ -106,19 +124,14 @@ impl Node {
         !self.is_ready() || matches!(self.stage, Stage::NoAgent | Stage::Busy)
     }
 
-    pub fn is_updated(&self, target: &str) -> bool {
-        self.stage == Stage::Done && self.desired_config == target
-    }
-
-    /// Whether it has an agent and has yet to be pointed at `target`.
-    pub fn awaits(&self, target: &str) -> bool {
-        self.stage != Stage::NoAgent && self.desired_config != target
+    pub fn membership<'a>(&self, claims: &'a Claims) -> Membership<'a> {
+        claims.of(&self.labels, &self.desired_config)
     }
 
     /// Whether it is on its way to `target` both now and `before`, and has only been cordoned, gone down or
     /// come back in between. No plan depends on that.
     pub fn is_still_updating(&self, before: &Node, target: &str) -> bool {
-        let updating = self.stage == Stage::Busy && self.error.is_none() && !self.awaits(target);
+        let updating = self.stage == Stage::Busy && self.error.is_none() && self.desired_config == target;
         updating && *self == Node { cordon: self.cordon, fault: self.fault, ..before.clone() }
     }
 }
@@ -135,8 +148,16 @@ struct RawNode {
 #[serde(default, rename_all = "camelCase")]
 struct RawMetadata {
     labels: Labels,
-    annotations: Progress,
+    annotations: RawAnnotations,
     creation_timestamp: Option<Time>,
+}
+
+#[derive(Default, Deserialize)]
+struct RawAnnotations {
+    #[serde(flatten)]
+    progress: Progress,
+    #[serde(flatten)]
+    wishes: wishes::Annotations,
 }
 
 #[derive(Default, Deserialize)]
@@ -172,7 +193,8 @@ impl RawCondition {
 
 impl From<RawNode> for Node {
     fn from(RawNode { metadata, spec, status }: RawNode) -> Self {
-        let RawMetadata { labels, annotations: progress, creation_timestamp } = metadata;
+        let RawMetadata { labels, annotations: RawAnnotations { progress, wishes }, creation_timestamp } =
+            metadata;
         let stage = if !progress.is_enrolled() {
             Stage::NoAgent
         } else if progress.is_done() {
@@ -182,11 +204,11 @@ impl From<RawNode> for Node {
         } else {
             Stage::Busy
         };
+        let reboot_answered = progress.current_reboot.parse().ok();
         Self {
             created: creation_timestamp,
             zone: labels.get(ZONE_LABEL).cloned(),
-            control_plane: CONTROL_PLANE_LABELS.iter().any(|label| labels.contains_key(*label)),
-            windows: labels.get("kubernetes.io/os").is_some_and(|os| os == "windows"),
+            control_plane: is_control_plane(&labels),
             labels,
             taints: spec.taints,
             cordon: match spec.unschedulable {
@@ -199,6 +221,11 @@ impl From<RawNode> for Node {
             error: (progress.state.is_error() && !progress.desired_config.is_empty())
                 .then_some(progress.reason),
             desired_config: progress.desired_config,
+            desired_image: progress.desired_image,
+            reboot_granted: progress.desired_reboot.parse().ok().max(reboot_answered),
+            reboot_answered,
+            host_reboot: progress.host_reboot,
+            wishes: wishes.into(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A pool's conditions. Two controllers write the one list, each its own entries, and `Degraded` sums them up.
+//! A pool's conditions. Three controllers write the one list, each its own entries, and `Degraded` sums them up.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use windlass_api::machine_config::PoolCondition;
@@ -9,10 +9,14 @@ pub const UPDATING: &str = "Updating";
 pub const NODE_DEGRADED: &str = "NodeDegraded";
 pub const RENDER_DEGRADED: &str = "RenderDegraded";
 pub const DEGRADED: &str = "Degraded";
+pub const PINNED_IMAGE_SETS_DEGRADED: &str = "PinnedImageSetsDegraded";
 /// Present only while some member has no agent.
 pub const AGENT_MISSING: &str = "AgentMissing";
 /// Present only while some node is selected by this and another custom pool.
 pub const MEMBERSHIP_CONFLICT: &str = "MembershipConflict";
+
+/// A message names no more nodes than this, so that it fits however large the pool.
+const MOST_LISTED: usize = 10;
 
 pub fn find_true<'a>(conditions: &'a [PoolCondition], kind: &str) -> Option<&'a PoolCondition> {
     conditions.iter().find(|condition| condition.type_ == kind && condition.status == "True")
@@ -50,6 +54,14 @@ pub fn sum_up(conditions: &mut Vec<PoolCondition>, now: Timestamp) {
     let causes = [RENDER_DEGRADED, NODE_DEGRADED].into_iter().filter_map(|kind| find_true(conditions, kind));
     let messages: Vec<_> = causes.map(|cause| cause.message.clone()).collect();
     set(conditions, DEGRADED, !messages.is_empty(), "", &messages.join("; "), now);
+}
+
+pub fn listed(mut items: impl Iterator<Item = String>, separator: &str) -> String {
+    let first = items.by_ref().take(MOST_LISTED).collect::<Vec<_>>().join(separator);
+    match items.count() {
+        0 => first,
+        more => format!("{first} and {more} more"),
+    }
 }
 
 #[cfg(test)]

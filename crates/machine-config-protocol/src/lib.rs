@@ -3,10 +3,16 @@
 
 pub mod annotation;
 pub mod condition;
+mod gates;
+pub mod membership;
+pub mod openshift;
+pub mod paths;
+pub mod pins;
 mod progress;
 pub mod upstream;
 
-pub use progress::{DrainRequest, Progress, State};
+pub use gates::{GateFlags, Gates, gate};
+pub use progress::{DrainRequest, HostReboot, Progress, State};
 
 /// The config that changes nothing. A node that Windlass has never changed enrols with it.
 pub const EMPTY_CONFIG: &str = "rendered-empty";

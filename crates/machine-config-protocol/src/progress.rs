@@ -32,6 +32,33 @@ pub struct Progress {
     pub drain_started: String,
     #[serde(rename = "windlass.dev/keep-cordon")]
     pub keep_cordon: String,
+    #[serde(rename = "windlass.dev/desired-reboot")]
+    pub desired_reboot: String,
+    #[serde(rename = "windlass.dev/current-reboot")]
+    pub current_reboot: String,
+    #[serde(rename = "windlass.dev/host-reboot")]
+    pub host_reboot: HostReboot,
+}
+
+/// Whether the host has `/run/reboot-required`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+pub enum HostReboot {
+    Required,
+    NotRequired,
+    /// Its agent does not say, and so cannot reboot on request either.
+    #[default]
+    #[serde(other)]
+    Unknown,
+}
+
+impl HostReboot {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Required => "Required",
+            Self::NotRequired => "NotRequired",
+            Self::Unknown => "",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -70,15 +97,24 @@ impl Progress {
     }
 
     pub fn is_done(&self) -> bool {
-        self.is_enrolled()
-            && self.current_config == self.desired_config
-            && self.current_image == self.desired_image
-            && self.state == State::Done
+        self.is_enrolled() && !self.is_behind() && self.state == State::Done
     }
 
     /// An update has gone wrong. Drift on a node at rest is an error state, but not this.
     pub fn is_failing(&self) -> bool {
-        self.current_config != self.desired_config && self.state.is_error()
+        self.is_behind() && self.state.is_error()
+    }
+
+    fn is_behind(&self) -> bool {
+        self.current_config != self.desired_config
+            || self.current_image != self.desired_image
+            || self.pending_reboot().is_some()
+    }
+
+    /// The turn to reboot that the agent has yet to answer.
+    pub fn pending_reboot(&self) -> Option<&str> {
+        (!self.desired_reboot.is_empty() && self.desired_reboot != self.current_reboot)
+            .then_some(&self.desired_reboot)
     }
 
     /// The request that the drain controller has not yet acknowledged.
@@ -138,6 +174,7 @@ mod tests {
             CURRENT_CONFIG: "a", DESIRED_CONFIG: "b", STATE: State::Unreconcilable.as_str(), REASON: "why",
             DESIRED_DRAIN: "uncordon-b", LAST_APPLIED_DRAIN: "drain-b", POST_CONFIG_ACTION: "Rebooting",
             CONTROL_PLANE_TOPOLOGY: "SingleReplica", DRAIN_STARTED: "noon", KEEP_CORDON: "true",
+            DESIRED_IMAGE: "os", DESIRED_REBOOT: "2", CURRENT_REBOOT: "1", HOST_REBOOT: HostReboot::Required.as_str(),
         });
         let expected = Progress {
             current_config: "a".into(),
@@ -150,6 +187,10 @@ mod tests {
             control_plane_topology: "SingleReplica".into(),
             drain_started: "noon".into(),
             keep_cordon: "true".into(),
+            desired_image: "os".into(),
+            desired_reboot: "2".into(),
+            current_reboot: "1".into(),
+            host_reboot: HostReboot::Required,
             ..Progress::default()
         };
 

@@ -12,6 +12,19 @@ pub const FLAGS: UpstreamFlags = UpstreamFlags {
     ignored_switches: &[],
 };
 
+/// For a program that takes [`GateFlags`](crate::GateFlags), which give `--payload-version` its meaning.
+pub const FLAGS_WITH_GATES: UpstreamFlags = UpstreamFlags { ignored: &["templates"], ..FLAGS };
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct NamespaceFlags {
+    /// Where the config server's certificates and the stream of boot images are kept
+    #[arg(long, default_value = "openshift-machine-config-operator", value_name = "NAME")]
+    pub operator_namespace: String,
+    /// Where MachineSets and their user-data Secrets are
+    #[arg(long, default_value = "openshift-machine-api", value_name = "NAME")]
+    pub machine_api_namespace: String,
+}
+
 #[derive(Clone, Debug, clap::Args)]
 pub struct LockFlags {
     /// Where machine-config-controller keeps its Lease. Nothing is written while that program holds it
@@ -33,6 +46,7 @@ impl LockFlags {
 pub type Gauges = Family<Vec<(&'static str, String)>, Gauge>;
 
 /// `mcc_sub_controller_state`: when a controller last worked on each object.
+#[derive(Clone)]
 pub struct Activity {
     controller: String,
     times: Gauges,
@@ -43,7 +57,12 @@ impl Activity {
     pub fn new(runtime: &Runtime, controller: &str) -> Self {
         let times =
             runtime.metric("mcc_sub_controller_state", "When each object was last worked on, in Unix time");
-        Self { controller: format!("machine-config-controller-{controller}"), times }
+        Self { controller: controller.into(), times }
+    }
+
+    /// For another controller of the same program.
+    pub fn of(&self, controller: &str) -> Self {
+        Self { controller: controller.into(), times: self.times.clone() }
     }
 
     pub fn record(&self, state: &str, object: &str) {
@@ -55,6 +74,7 @@ impl Activity {
     }
 
     fn labels(&self, state: &str, object: &str) -> Vec<(&'static str, String)> {
-        vec![("object", object.into()), ("state", state.into()), ("subcontroller", self.controller.clone())]
+        let controller = format!("machine-config-controller-{}", self.controller);
+        vec![("object", object.into()), ("state", state.into()), ("subcontroller", controller)]
     }
 }

@@ -40,6 +40,8 @@ pub enum ApiError {
     Text(#[from] std::str::Utf8Error),
     #[error(transparent)]
     Undecodable(#[from] Box<crate::Undecodable>),
+    #[error("cannot list {0}")]
+    Unlisted(String),
     #[error("this replica may not write now: it does not hold its locks")]
     Fenced,
 }

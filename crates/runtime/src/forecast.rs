@@ -81,6 +81,16 @@ impl Forecast {
         Self { unknown: Some(cause.into()), ..Self::default() }
     }
 
+    /// Adds what another controller foresees for the same subject.
+    pub fn absorb(&mut self, other: Self) {
+        self.effects.extend(other.effects);
+        self.caveats.extend(other.caveats);
+        self.warnings.extend(other.warnings);
+        self.refusal = self.refusal.take().or(other.refusal);
+        self.unknown = self.unknown.take().or(other.unknown);
+        self.waiting = self.waiting.take().or(other.waiting);
+    }
+
     pub fn add(&mut self, action: Action, target: &ObjectRef, detail: impl Into<String>) {
         self.effects.push(Effect { detail: detail.into(), ..action.on(target) });
     }

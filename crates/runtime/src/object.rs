@@ -1,8 +1,8 @@
 //! Names for objects, and the small views that stand for them in memory.
 
-use std::{any::TypeId, borrow::Cow, collections::BTreeMap, fmt, ops::Deref, sync::Arc};
+use std::{any::TypeId, borrow::Cow, collections::BTreeMap, fmt, marker::PhantomData, ops::Deref, sync::Arc};
 
-use k8s_openapi::NamespaceResourceScope;
+use k8s_openapi::{NamespaceResourceScope, apimachinery::pkg::apis::meta::v1::OwnerReference};
 use serde::{
     Deserialize, Deserializer,
     de::{self, DeserializeOwned},
@@ -18,6 +18,37 @@ pub trait View: DeserializeOwned + PartialEq + Send + Sync + 'static {
 
     /// Asks the server for `metadata` alone.
     const METADATA_ONLY: bool = false;
+}
+
+/// The annotations of a `K`, read as an `A`.
+#[derive(Deserialize)]
+#[serde(bound = "A: Default + DeserializeOwned")]
+pub struct Annotated<K, A> {
+    pub metadata: AnnotationsOnly<A>,
+    #[serde(skip)]
+    of: PhantomData<fn() -> K>,
+}
+
+#[derive(Deserialize)]
+pub struct AnnotationsOnly<A> {
+    #[serde(default)]
+    pub annotations: A,
+}
+
+impl<K, A: PartialEq> PartialEq for Annotated<K, A> {
+    fn eq(&self, other: &Self) -> bool {
+        self.metadata.annotations == other.metadata.annotations
+    }
+}
+
+impl<K, A> View for Annotated<K, A>
+where
+    K: kube::Resource<DynamicType = (), Scope: 'static> + 'static,
+    A: Default + DeserializeOwned + PartialEq + Send + Sync + 'static,
+{
+    type Of = K;
+
+    const METADATA_ONLY: bool = true;
 }
 
 /// A kind of object, and where the API serves it.
@@ -120,6 +151,18 @@ impl ObjectRef {
     /// Names whichever object of the kind has this key, or will have.
     pub fn named<K: kube::Resource<DynamicType = (), Scope: 'static>>(key: Key) -> Self {
         Self { kind: Kind::of::<K>(), key, uid: "".into() }
+    }
+
+    /// For what it controls, and takes along when it is deleted.
+    pub fn as_owner(&self) -> OwnerReference {
+        OwnerReference {
+            api_version: self.kind.api_version().into(),
+            kind: self.kind.name().into(),
+            name: self.key.name.to_string(),
+            uid: self.uid.to_string(),
+            controller: Some(true),
+            block_owner_deletion: None,
+        }
     }
 }
 

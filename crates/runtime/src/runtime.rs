@@ -32,6 +32,7 @@ pub struct Runtime {
     pub(crate) applier: Arc<Applier>,
     pub(crate) controllers: Vec<&'static str>,
     pub(crate) gates: BTreeMap<&'static str, bool>,
+    pub(crate) given_gates: Vec<String>,
     pub(crate) concurrency: usize,
     pub(crate) resync_period: Duration,
     pub(crate) stop: CancellationToken,
@@ -52,6 +53,7 @@ impl Runtime {
             applier: Arc::new(applier),
             controllers: flags.chosen_controllers(P::CONTROLLERS)?,
             gates: flags.gates(P::FEATURE_GATES),
+            given_gates: flags.given_gates(),
             concurrency: flags.workers.get(),
             resync_period: flags.resync_period,
             stop: Default::default(),
@@ -98,6 +100,11 @@ impl Runtime {
 
     pub fn feature_enabled(&self, gate: &str) -> bool {
         self.gates.get(gate) == Some(&true)
+    }
+
+    /// Whether `--feature-gates` decides this one, for a program that has another source too.
+    pub fn feature_is_given(&self, gate: &str) -> bool {
+        self.given_gates.iter().any(|given| given == gate)
     }
 
     /// Exports a new metric. A counter's name gets `_total` added.

@@ -1,4 +1,4 @@
-//! A Secret, to be read when it is needed and never cached.
+//! A Secret, to be read when it is needed or followed by its name, and never cached in bulk.
 
 use std::collections::BTreeMap;
 

@@ -28,6 +28,7 @@ pub(crate) trait Machines: Send + Sync {
     /// Boots the nodes, and writes `kubeconfig` in the cluster's folder.
     fn start(&self, programs: &Programs) -> Result<()>;
     fn busybox(&self) -> Result<PathBuf>;
+    fn registry(&self) -> Result<PathBuf>;
     fn recent_etcd(&self) -> Result<PathBuf>;
     fn listen(&self) -> Result<TcpListener>;
     /// Connects from where the nodes' addresses can be reached.
@@ -172,6 +173,11 @@ impl Cluster {
     /// A statically linked busybox, for images that need a shell.
     pub fn busybox(&self) -> Result<PathBuf> {
         self.machines.busybox()
+    }
+
+    /// The distribution project's image registry, as a program that a node can run.
+    pub fn registry(&self) -> Result<PathBuf> {
+        self.machines.registry()
     }
 
     /// An etcd of 3.5 or later, for images. That of [`Programs`] is older.

@@ -1,6 +1,7 @@
 //! etcd and kube-apiserver: alone on loopback as a [`ControlPlane`], and as the core of the lab.
 
 use std::fs::{self, DirBuilder};
+use std::hash::{BuildHasher, RandomState};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::os::unix::fs::DirBuilderExt;
 use std::os::unix::process::CommandExt;
@@ -252,7 +253,9 @@ const CONTROLLER_MANAGER_FLAGS: [&str; 5] = [
 ];
 
 fn free_ports() -> Result<[u16; 3]> {
-    let bind = || TcpListener::bind((Ipv4Addr::LOCALHOST, 0));
+    // Below the ephemeral range, where a client's connection could take one before its server does.
+    let candidate = || (Ipv4Addr::LOCALHOST, 20_000 + (RandomState::new().hash_one(()) % 10_000) as u16);
+    let bind = || (0..100).find_map(|_| TcpListener::bind(candidate()).ok()).context("no port is free");
     let (a, b, c) = (bind()?, bind()?, bind()?);
     Ok([a.local_addr()?.port(), b.local_addr()?.port(), c.local_addr()?.port()])
 }

@@ -16,6 +16,7 @@ use crate::programs::{Programs, cached};
 const MODULE: &str = "sigs.k8s.io/kind@v0.30.0";
 /// This variant is statically linked.
 const BUSYBOX: &str = "busybox:1.37-musl";
+const REGISTRY: &str = "registry:2.8.3";
 const ETCD: &str = "registry.k8s.io/etcd:3.6.6-0";
 
 /// kind's configuration. Its presence in a cluster's folder marks the cluster as kind's.
@@ -24,6 +25,10 @@ const CONFIG: &str = "\
 kind: Cluster
 apiVersion: kind.x-k8s.io/v1alpha4
 nodes: [{role: control-plane}, {role: worker}, {role: worker}]
+containerdConfigPatches:
+  - |
+    [plugins.'io.containerd.grpc.v1.cri'.registry]
+    config_path = '/etc/containerd/certs.d'
 kubeadmConfigPatches:
   - |
     kind: KubeletConfiguration
@@ -101,6 +106,10 @@ impl Machines for Kind {
 
     fn busybox(&self) -> Result<PathBuf> {
         extract(BUSYBOX, "/bin", "busybox")
+    }
+
+    fn registry(&self) -> Result<PathBuf> {
+        extract(REGISTRY, "/bin", "registry")
     }
 
     fn recent_etcd(&self) -> Result<PathBuf> {

@@ -59,7 +59,7 @@ impl<'a> Node<'a> {
         self.await_runtime()
     }
 
-    pub(crate) fn load(&self, image: &Image) -> Result<()> {
+    pub fn load(&self, image: &Image) -> Result<()> {
         self.await_runtime()?;
         let import = ["--namespace=k8s.io", "images", "import", "-"];
         self.command("ctr")?.args(import).stdin(image.open()?).read().map(drop)

@@ -362,3 +362,40 @@ async fn a_takeover_check_passes_a_settled_pool_and_names_the_reboots_that_anoth
     let (reboots, said) = foreseen().await;
     assert_eq!((said.code, reboots), (1, fleet.nodes.clone()));
 }
+
+#[tokio::test]
+async fn plan_and_why_know_of_first_hold_windows_and_reboots() {
+    let fleet = Fleet::new().await;
+    let [held, closed, _, _, first] = &fleet.nodes[..] else { unreachable!() };
+    let day = (windlass_runtime::Timestamp::now() + windlass_runtime::SignedDuration::from_hours(48))
+        .strftime("%a");
+    for (node, key, value) in [
+        (held, "rollout", "hold".to_owned()),
+        (closed, "maintenance-window", format!("{day} 10:00-11:00 Europe/Berlin")),
+        (first, "rollout", "first".to_owned()),
+    ] {
+        fleet.annotate(Kind::Node, node, json!({format!("windlass.dev/{key}"): value})).await;
+    }
+    for node in &fleet.nodes {
+        fleet.annotate(Kind::Node, node, json!({"windlass.dev/host-reboot": "NotRequired"})).await;
+    }
+    let request =
+        json!({"metadata": {"annotations": {"windlass.dev/reboot": windlass_runtime::Timestamp::now()}}});
+
+    let planned = fleet.plan_and_patch(Kind::Pool, &fleet.name, request, "").await;
+
+    let order = [first, &fleet.nodes[2], &fleet.nodes[3]];
+    assert_eq!(planned.names("reboot")[..3], order.map(String::clone), "{}", planned.out);
+    for node in order {
+        let turn = |node: &Value| objects::annotation(node, "windlass.dev/desired-reboot").to_owned();
+        let turn = turn(&fleet.until(Kind::Node, node, |node| !turn(node).is_empty()).await);
+        fleet.annotate(Kind::Node, node, json!({"windlass.dev/current-reboot": turn})).await;
+    }
+    for (node, reason) in [(held, "NodeHeld"), (closed, "OutsideWindow")] {
+        fleet.why(&format!("node/{node}"), &[&format!("Node {node}: {reason}")]).await;
+        assert_eq!(
+            objects::annotation(&fleet.get(Kind::Node, node).await, "windlass.dev/desired-reboot"),
+            ""
+        );
+    }
+}

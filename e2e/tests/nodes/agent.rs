@@ -37,18 +37,6 @@ async fn delete_config(turn: &Turn, pool: &str) {
     turn.settled().await;
 }
 
-/// Waits until the pool is degraded with `words` in its message, and returns that.
-async fn degraded(turn: &Turn, pool: &str, words: &str) -> String {
-    eventually(&format!("pool {pool} to say {words:?}"), async || {
-        let conditions = turn.pool(pool).await?.status.unwrap_or_default().conditions;
-        let degraded = conditions.iter().find(|it| it.type_ == "NodeDegraded" && it.status == "True");
-        let message = degraded.map(|it| it.message.clone()).unwrap_or_default();
-        ensure!(message.contains(words), "its conditions are {conditions:?}");
-        Ok(message)
-    })
-    .await
-}
-
 #[track_caller]
 fn assert_no_watchdog(node: &Node) {
     assert_eq!(node.sh("find /opt /etc/systemd -name 'windlass*'").unwrap(), "");
@@ -64,7 +52,7 @@ async fn a_config_that_breaks_the_kubelet_is_reverted_on_the_first_node_and_the_
 
     let config = machine_config("worker", json!({"config": {"storage": {"files": files}}}));
     let bad = turn.retarget("worker", || turn.apply(&config)).await;
-    let message = degraded(&turn, "worker", &format!("{bad} was reverted")).await;
+    let message = turn.degraded("worker", &format!("{bad} was reverted")).await;
 
     assert!(message.contains("the agent did not come back after the reboot"), "{message}");
     let victim = turn.workers().into_iter().find(|node| message.contains(&node.name)).unwrap();
@@ -91,8 +79,7 @@ async fn an_agent_that_outlives_its_kubelet_does_not_confirm_the_change() {
     let units = json!([{"name": "kubelet.service", "dropins": [drop_in]}]);
     turn.apply(&machine_config("solo", json!({"config": {"systemd": {"units": units}}})));
 
-    degraded(&turn, "solo", "the watchdog saw no confirmation in 60 s (the kubelet's health check fails")
-        .await;
+    turn.degraded("solo", "the watchdog saw no confirmation in 60 s (the kubelet's health check fails").await;
     assert!(!node.sh("systemctl show --property=ExecStart kubelet").unwrap().contains("sleep"));
     delete_config(&turn, "solo").await;
     assert_eq!(node.boot().unwrap(), boot);
@@ -194,7 +181,7 @@ async fn drift_is_reported_and_clears_when_the_file_is_put_back() {
 
     node.write(PATH, "# edited by hand").unwrap();
 
-    degraded(&turn, "solo", &format!("content mismatch for {PATH}")).await;
+    turn.degraded("solo", &format!("content mismatch for {PATH}")).await;
     let metrics = turn.kubectl(&format!(
         "get --raw /api/v1/namespaces/{NAMESPACE}/pods/{}:18797/proxy/metrics",
         agent_pod(&turn, &node)

@@ -12,8 +12,12 @@ use windlass_api::istio::IstioOperator;
 use windlass_api::karmada::Karmada;
 use windlass_api::kruise_apps::{v1alpha1, v1beta1};
 use windlass_api::kruise_policy::PodUnavailableBudget;
-use windlass_api::machine_config::{MachineConfig, MachineConfigPool};
-use windlass_api::openshift_operator::MachineConfiguration;
+use windlass_api::machine_config::{
+    ContainerRuntimeConfig, ControllerConfig, KubeletConfig, MachineConfig, MachineConfigNode,
+    MachineConfigPool, PinnedImageSet,
+};
+use windlass_api::openshift_config::{Image, ImageDigestMirrorSet, ImageTagMirrorSet};
+use windlass_api::openshift_operator::{ImageContentSourcePolicy, MachineConfiguration};
 use windlass_api::tidb::{Backup, BackupSchedule, CompactBackup, Restore, TidbCluster};
 
 const HEADER: &str = "# Generated from crates/api by `cargo xtask gen-crds`. Do not edit.\n";
@@ -33,6 +37,15 @@ fn main() -> Result<()> {
         MachineConfig::crd(),
         MachineConfigPool::crd(),
         MachineConfiguration::crd(),
+        ControllerConfig::crd(),
+        KubeletConfig::crd(),
+        ContainerRuntimeConfig::crd(),
+        PinnedImageSet::crd(),
+        MachineConfigNode::crd(),
+        Image::crd(),
+        ImageDigestMirrorSet::crd(),
+        ImageTagMirrorSet::crd(),
+        ImageContentSourcePolicy::crd(),
         TidbCluster::crd(),
         Backup::crd(),
         BackupSchedule::crd(),

@@ -10,12 +10,20 @@
 //! ```
 
 mod config;
+mod controller_config;
+mod node;
+mod pinned_images;
 mod pool;
 mod pool_status;
+mod tuning;
 
 pub use config::*;
+pub use controller_config::*;
+pub use node::*;
+pub use pinned_images::*;
 pub use pool::*;
 pub use pool_status::*;
+pub use tuning::*;
 
 /// The label by which pools conventionally select configs. Its value is a pool's name.
 pub const ROLE_LABEL: &str = "machineconfiguration.openshift.io/role";

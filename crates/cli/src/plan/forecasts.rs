@@ -1,6 +1,6 @@
 //! Starts the controllers on a sketch of the cluster, lays the changes over it, and asks what follows.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Context;
 use windlass_runtime::{Forecast, Kind, ObjectRef};
@@ -10,11 +10,22 @@ use crate::{
     cluster::{Cluster, explain, is_denied},
     installs::{Installs, Overrides},
     json::Metadata,
-    product::{MACHINE_CONFIG, PRODUCTS, Product},
+    product::{GENERATE, IMAGES, MACHINE_CONFIG, PRODUCTS, Product},
 };
 
-/// Kubernetes' own kinds, and those of ours that a change to one may disrupt.
-const STIRS: [(&str, &[&str]); 4] = [
+/// The kinds that become MachineConfigs.
+const SETTINGS: &[&str] = &[
+    "ContainerRuntimeConfig",
+    "ControllerConfig",
+    "Image",
+    "ImageContentSourcePolicy",
+    "ImageDigestMirrorSet",
+    "ImageTagMirrorSet",
+    "KubeletConfig",
+];
+/// Kinds, and those of other programs of ours that a change to one may set off.
+const STIRS: [(&str, &[&str]); 5] = [
+    ("MachineConfigPool", SETTINGS),
     ("Node", &["MachineConfigPool", "DaemonSet"]),
     ("Namespace", &["SidecarSet"]),
     ("Pod", &["TidbCluster", "CloneSet", "StatefulSet", "DaemonSet"]),
@@ -72,6 +83,7 @@ pub async fn foresee(
             }
         }
     }
+    let mut forecasts = joined(forecasts);
     if let Some(before) = fleet {
         let after = Fleet::read(cluster).await?;
         after.add_rollouts(cluster, &after.pools_changed_since(&before, &edited), &mut forecasts).await?;
@@ -85,6 +97,19 @@ pub async fn foresee(
         notes.push(format!("What Kubernetes and other controllers make of these is not foreseen: {foreign}"));
     }
     Ok(forecasts)
+}
+
+/// Several controllers speak of one pool.
+fn joined(forecasts: Vec<(ObjectRef, Forecast)>) -> Vec<(ObjectRef, Forecast)> {
+    let (mut joined, mut places) = (Vec::<(ObjectRef, Forecast)>::new(), HashMap::new());
+    for (id, forecast) in forecasts {
+        let place = *places.entry((id.kind.clone(), id.key.clone())).or_insert(joined.len());
+        match joined.get_mut(place) {
+            Some((_, first)) => first.absorb(forecast),
+            None => joined.push((id, forecast)),
+        }
+    }
+    joined
 }
 
 /// How much of a product the edits may concern.
@@ -104,16 +129,24 @@ impl<'a> Reach<'a> {
     async fn of(product: &'a Product, edited: &[&'a ObjectRef], cluster: &Cluster) -> anyhow::Result<Self> {
         let mut causes = Vec::from_iter(edited.iter().copied().filter(|id| product.kinds.contains(&id.kind)));
         let (is_direct, mut kinds, mut denials) = (!causes.is_empty(), Vec::new(), Vec::new());
+        let boots_machines = edited.iter().any(|id| id.kind.name() == "MachineConfiguration");
         for kind in &product.kinds {
             let stirs = |id: &&ObjectRef| {
                 let is_listed =
                     |(own, ours): &(&str, &[&str])| *own == id.kind.name() && ours.contains(&kind.name());
-                id.kind.api_version() == "v1" && STIRS.iter().any(is_listed)
+                let serves =
+                    Product::serving(id.kind.api_version(), id.kind.name()).map(|(it, _)| it.program);
+                match serves {
+                    Some(GENERATE) => kind.name() == "MachineConfigPool",
+                    _ => (serves.is_some() || id.kind.api_version() == "v1") && STIRS.iter().any(is_listed),
+                }
             };
             let stirring = Vec::from_iter(edited.iter().copied().filter(stirs));
             // A budget holds up the workloads' controllers only where its own runs too.
             let is_consulted =
                 is_direct && kind.name() == "PodUnavailableBudget" && cluster.serves(kind).await?;
+            // The boot images are this program's part of the MachineConfiguration.
+            let is_shared = product.program == IMAGES && boots_machines && cluster.serves(kind).await?;
             let is_stirred = match is_in_use(kind, &stirring, cluster).await {
                 Err(error) if is_denied(&error) => {
                     denials.push((stirring[0], error));
@@ -121,7 +154,7 @@ impl<'a> Reach<'a> {
                 }
                 answer => answer?,
             };
-            if is_stirred || is_consulted || causes.iter().any(|id| id.kind == *kind) {
+            if is_stirred || is_consulted || is_shared || causes.iter().any(|id| id.kind == *kind) {
                 kinds.push(kind);
             }
             causes.extend(stirring.into_iter().filter(|_| is_stirred));

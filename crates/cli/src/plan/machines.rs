@@ -17,13 +17,16 @@ use windlass_machine_config_agent::{
     disruption::{self, Disruption, Policy},
 };
 use windlass_machine_config_node::{
-    membership::Claims,
+    goal::Goal,
+    os_image::OsImage,
     plan::Rollout,
     rollout::Member,
-    view::{Pool, Stage},
+    view::{self, Pool, Stage},
 };
-use windlass_machine_config_protocol::{EMPTY_CONFIG, Progress};
-use windlass_runtime::{Action, ApiError, Effect, Forecast, Key, Object, ObjectRef, Reader, View};
+use windlass_machine_config_protocol::{EMPTY_CONFIG, Progress, membership::Claims};
+use windlass_runtime::{
+    Action, Annotated, ApiError, Effect, Forecast, Key, Object, ObjectRef, Reader, Timestamp, View,
+};
 
 use crate::cluster::Cluster;
 
@@ -37,20 +40,7 @@ pub struct Fleet {
     claims: Claims,
 }
 
-#[derive(PartialEq, Deserialize)]
-struct Annotated {
-    metadata: Annotations,
-}
-
-#[derive(PartialEq, Deserialize)]
-struct Annotations {
-    #[serde(default)]
-    annotations: Progress,
-}
-
-impl View for Annotated {
-    type Of = k8s_openapi::api::core::v1::Node;
-}
+type NodeProgress = Annotated<k8s_openapi::api::core::v1::Node, Progress>;
 
 impl Fleet {
     pub async fn read(cluster: &Cluster) -> anyhow::Result<Self> {
@@ -59,7 +49,7 @@ impl Fleet {
             async { reader.watch::<Pool>().list().await.context("cannot list the MachineConfigPools") };
         let nodes = async { reader.watch().list().await.context("cannot list the nodes") };
         let (pools, nodes) = futures::try_join!(pools, nodes)?;
-        Ok(Self { claims: Claims::new(pools.iter().map(Arc::as_ref), Vec::new()), pools, nodes })
+        Ok(Self { claims: view::claims(pools.iter().map(Arc::as_ref), Vec::new()), pools, nodes })
     }
 
     pub fn pool_names(&self) -> BTreeSet<&str> {
@@ -70,7 +60,7 @@ impl Fleet {
     fn targets(&self) -> HashMap<&str, (&str, &str)> {
         let targets: HashMap<_, _> = self.pools.iter().map(|pool| (pool.name(), pool.target())).collect();
         let of = |node: &Member| {
-            targets.get_key_value(self.claims.of(node).pool()?).map(|(pool, to)| (*pool, *to))
+            targets.get_key_value(node.membership(&self.claims).pool()?).map(|(pool, to)| (*pool, *to))
         };
         self.nodes.iter().filter_map(|node| Some((node.name(), of(node)?))).collect()
     }
@@ -109,6 +99,7 @@ impl Fleet {
     ) -> anyhow::Result<()> {
         let reader = cluster.preview.sketch().reader();
         let mut agents = Agents::new(reader).await?;
+        let (os_configs, os_builds) = (where_served(reader).await?, where_served(reader).await?);
         for pool in self.pools.iter().filter(|pool| chosen.contains(pool.name())) {
             let at = forecasts.iter().position(|(id, _)| id.kind == pool.id.kind && id.key == pool.id.key);
             let at = at.unwrap_or_else(|| {
@@ -116,14 +107,23 @@ impl Fleet {
                 forecasts.len() - 1
             });
             let forecast = &mut forecasts[at].1;
-            match windlass_machine_config_node::plan::forecast(pool, &self.claims, &self.nodes) {
+            let goal = Goal::new(pool.clone(), OsImage::of(pool, &os_configs, &os_builds), Timestamp::now());
+            match windlass_machine_config_node::plan::forecast(&goal, &self.claims, &self.nodes) {
                 _ if forecast.refusal.is_some() => {}
-                Ok(rollout) => agents.play(pool, rollout, forecast).await?,
+                Ok(rollout) => agents.play(&goal, rollout, forecast).await?,
                 Err(fault) => forecast.refusal = Some(fault),
             }
             add_evictions(reader, forecast).await?;
         }
         Ok(())
+    }
+}
+
+/// The objects of a kind that most clusters lack, and most users have no right to.
+async fn where_served<V: View>(reader: &Reader) -> Result<Vec<Arc<Object<V>>>, ApiError> {
+    match reader.watch().list().await {
+        Err(ApiError::Status { code: 403 | 404, .. }) => Ok(Vec::new()),
+        found => found,
     }
 }
 
@@ -133,7 +133,7 @@ type Cost = Result<Option<Disruption>, String>;
 struct Agents<'a> {
     reader: &'a Reader,
     policy: Policy,
-    progress: HashMap<Key, Arc<Object<Annotated>>>,
+    progress: HashMap<Key, Arc<Object<NodeProgress>>>,
     /// By the names of the two configs. `None` if the first no longer exists.
     costs: HashMap<(String, String), Option<Cost>>,
 }
@@ -145,8 +145,13 @@ impl<'a> Agents<'a> {
             reader.get_whole(&id).await.with_context(|| format!("cannot read {id}"))?.unwrap_or_default();
         let policy =
             Option::deserialize(&policy["spec"]["nodeDisruptionPolicy"]).with_context(|| id.to_string())?;
-        let progress =
-            reader.watch::<Annotated>().list().await?.into_iter().map(|it| (it.key().clone(), it)).collect();
+        let progress = reader
+            .watch::<NodeProgress>()
+            .list()
+            .await?
+            .into_iter()
+            .map(|it| (it.key().clone(), it))
+            .collect();
         Ok(Self {
             reader,
             policy: Policy::with(&policy.unwrap_or_default()),
@@ -155,13 +160,8 @@ impl<'a> Agents<'a> {
         })
     }
 
-    async fn play(
-        &mut self,
-        pool: &Object<Pool>,
-        rollout: Rollout,
-        forecast: &mut Forecast,
-    ) -> anyhow::Result<()> {
-        let Rollout { rounds, waiting, held } = rollout;
+    async fn play(&mut self, goal: &Goal, rollout: Rollout, forecast: &mut Forecast) -> anyhow::Result<()> {
+        let (Rollout { rounds, waiting, held, window }, pool) = (rollout, &goal.pool);
         // Any other wait may end with nobody looking at a plan again.
         let is_stopped =
             waiting.as_ref().is_some_and(|wait| ["Paused", "Deleting", "NoTarget"].contains(&&*wait.reason));
@@ -169,21 +169,33 @@ impl<'a> Agents<'a> {
             .zip(rounds)
             .flat_map(|(round, nodes)| nodes.into_iter().map(move |node| (node, Some(round))));
         let held = held.into_iter().filter(|_| !is_stopped).map(|node| (node, None));
-        forecast.waiting = waiting;
-        let mut has_guessed = false;
+        forecast.waiting = waiting.or(forecast.waiting.take());
+        forecast
+            .caveats
+            .extend(window.map(|wait| format!("Nodes start only inside their window. {}", wait.message)));
+        let (due, mut caveats) = (goal.clone().in_due_course(), BTreeSet::new());
         for (node, round) in rounds.chain(held) {
             let progress =
                 self.progress.get(node.key()).map(|it| it.metadata.annotations.clone()).unwrap_or_default();
             let mut cost = self.cost(&progress.current_config, pool.target()).await?;
             // An update that has begun is taken to its end first.
-            if node.stage == Stage::Busy && node.error.is_none() && node.awaits(pool.target()) {
+            if node.stage == Stage::Busy && node.error.is_none() && goal.admits(&node) {
                 let first = self.cost(&progress.current_config, &progress.desired_config).await?;
                 let second = self.cost(&progress.desired_config, pool.target()).await?;
                 cost = first.zip(second).map(|(first, second)| {
                     Ok(first.unwrap_or_default().into_iter().chain(second?).reduce(Disruption::and))
                 });
             }
-            has_guessed |= cost.is_none();
+            let gets_image = goal.new_image(&node).is_some() || matches!(goal.image, OsImage::Awaited(_));
+            if gets_image || due.reboots(&node) || progress.pending_reboot().is_some() {
+                cost = Some(cost.unwrap_or(Ok(None)).and(Ok(Some(Disruption::REBOOT))));
+            }
+            let notes = [
+                (cost.is_none(), "Some nodes name a config that no longer exists, so a reboot is assumed"),
+                (gets_image, "Only upstream's daemon can boot an OS image; our agent refuses it"),
+                (due.reboots(&node) && !goal.reboots(&node), "Some reboots are requested for a later time"),
+            ];
+            caveats.extend(notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note));
             let effect = match cost.unwrap_or(Ok(Some(Disruption::REBOOT))) {
                 Ok(Some(disruption)) => effect_of(&disruption.on(&progress), &node.id),
                 Ok(None) => Action::Update.on(&node.id),
@@ -198,11 +210,7 @@ impl<'a> Agents<'a> {
                 Vec::from_iter([&*effect.detail, wait].into_iter().filter(|it| !it.is_empty())).join("; ");
             forecast.effects.push(Effect { round, detail, ..effect });
         }
-        if has_guessed {
-            forecast
-                .caveats
-                .push("Some nodes name a config that no longer exists, so a reboot is assumed".into());
-        }
+        forecast.caveats.extend(caveats.into_iter().map(Into::into));
         Ok(())
     }
 

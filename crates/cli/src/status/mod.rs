@@ -50,7 +50,7 @@ pub async fn run(args: Args, cluster: &Cluster, format: Option<Format>) -> anyho
     cluster.require_chosen_namespace().await?;
     let mut kinds = Vec::new();
     for kind in Product::all_kinds().filter(|kind| namespace.is_none() || kind.is_namespaced()) {
-        if !matches!(kind.name(), "MachineConfig" | "MachineConfiguration") && cluster.serves(kind).await? {
+        if !crate::json::is_silent(kind.name()) && cluster.serves(kind).await? {
             kinds.push(kind.clone());
             kinds.extend((kind.name() == "MachineConfigPool").then(Kind::of::<Node>));
         }

@@ -48,7 +48,10 @@ impl Row {
     /// `None` for an object with nothing to show, such as a node at rest.
     pub fn of(id: &ObjectRef, object: &Value) -> Option<Self> {
         let (state, progress, message) = match id.kind.name() {
-            "MachineConfig" | "MachineConfiguration" => return None,
+            kind if json::is_silent(kind) => return None,
+            "KubeletConfig" | "ContainerRuntimeConfig" | "ControllerConfig" => {
+                (State::Ready, None, String::new())
+            }
             "Node" => node(object)?,
             "MachineConfigPool" => pool(object),
             "TidbCluster" => tidb(object),
@@ -71,7 +74,7 @@ impl Row {
             json::wait(object).filter(|it| state != State::Failed && !REMARKS.contains(&&*it.reason))
         {
             row.state = match &*wait.reason {
-                "Paused" => State::Paused,
+                "Paused" | "NodeHeld" | "OutsideWindow" => State::Paused,
                 reason if advice::is_fault(reason) => State::Failed,
                 reason if advice::is_ordinary(reason) => State::Working,
                 _ => State::Waiting,

@@ -20,6 +20,7 @@ const ORDINARY: &[&str] = &[
     "FailingOver",
     "GroupBusy",
     "GroupTurn",
+    "ImageBuilding",
     "JobRunning",
     "JobStopping",
     "LastNodeInService",
@@ -80,6 +81,15 @@ pub fn for_wait(wait: &Wait, subject: &ObjectRef) -> String {
             format!("Correct the manifest of {subject}; `windlass validate` checks it.")
         }
         "Paused" => format!("It goes on when you unpause {subject}."),
+        "OutsideWindow" => "It goes on then. To go sooner, change windlass.dev/maintenance-window.".into(),
+        "NodeHeld" => format!("Run `kubectl annotate node {on} windlass.dev/rollout-` when it may go."),
+        "InvalidNodeAnnotation" => format!("Correct or remove that annotation of {on}."),
+        "RebootUnsupported" => format!("Upgrade machine-config-agent on {on}, or withdraw the request."),
+        "ImageBuildFailed" => format!("Read the conditions of MachineOSBuild {on}, and have it built again."),
+        "RegistriesInvalid" => format!("Correct or delete {on}; `windlass validate` checks it."),
+        "TemplatesMissing" => {
+            "Give machine-config-generate the templates, or delete those base configs.".into()
+        }
         "Partition" => "It goes on when you lower the partition.".into(),
         "NoTarget" => "Give the pool a MachineConfig, and check that machine-config-render runs.".into(),
         "NodeCordoned" => format!("Run `kubectl uncordon {on}`, or raise the pool's maxUnavailable."),

@@ -1,10 +1,19 @@
 //! Why a node, a budget, a claim or a workload is not as it should be.
 
+use std::sync::Arc;
+
+use anyhow::Context;
 use k8s_openapi::api::core::v1::Event;
+use serde::Deserialize;
 use serde_json::Value;
 use windlass_api::{machine_config::MachineConfigPool, tidb::TidbCluster};
-use windlass_machine_config_node::view::{Cordon, Node, Stage};
-use windlass_runtime::{Key, Kind, ObjectRef};
+use windlass_machine_config_node::{
+    goal::Goal,
+    os_image::OsImage,
+    view::{self, Cordon, Node, Pool, Stage},
+};
+use windlass_machine_config_protocol::pins::Pins;
+use windlass_runtime::{Key, Kind, Object, ObjectRef, Timestamp};
 
 use super::Cause;
 use crate::{
@@ -21,7 +30,10 @@ pub fn absence(id: &ObjectRef) -> Option<Cause> {
 
 pub async fn cause(id: &ObjectRef, object: &Value, cluster: &Cluster) -> anyhow::Result<Option<Cause>> {
     Ok(match id.kind.name() {
-        "Node" => node(id, object)?,
+        "Node" => match node(id, object)? {
+            None => queued(id, object, cluster).await?,
+            cause => cause,
+        },
         "PodDisruptionBudget" | "PodUnavailableBudget" => budget(id, object, cluster).await?,
         "PersistentVolumeClaim" if object["status"]["phase"] != "Bound" => {
             let message =
@@ -39,7 +51,6 @@ pub async fn cause(id: &ObjectRef, object: &Value, cluster: &Cluster) -> anyhow:
 fn node(id: &ObjectRef, object: &Value) -> anyhow::Result<Option<Cause>> {
     let (node, name) = (serde_json::from_value::<Node>(object.clone())?, &id.key.name);
     let ready = condition(object, "Ready");
-    let pool = node.desired_config.strip_prefix("rendered-").and_then(|rest| rest.rsplit_once('-'));
     Ok(Some(if let Some(error) = &node.error {
         Cause::new("Degraded", error)
     } else if ready.is_object() && ready["status"] != "True" {
@@ -57,14 +68,40 @@ fn node(id: &ObjectRef, object: &Value) -> anyhow::Result<Option<Cause>> {
         cause.advise(format!(
             "Nothing needs doing unless this lasts. Then check that the agent on {name} runs."
         ))
-    } else if let Some((pool, _)) =
-        pool.filter(|_| node.taints.iter().any(|taint| taint.key == "UpdateInProgress"))
-    {
-        let cause = Cause::new("Queued", "Its turn to be updated has not come");
-        cause.then(ObjectRef::named::<MachineConfigPool>(pool.into()))
     } else {
         return Ok(None);
     }))
+}
+
+/// Of a node at rest that its pool has yet to point at something.
+async fn queued(id: &ObjectRef, object: &Value, cluster: &Cluster) -> anyhow::Result<Option<Cause>> {
+    if !cluster.serves(&Kind::of::<MachineConfigPool>()).await? {
+        return Ok(None);
+    }
+    let node = Arc::new(Object::<Node>::from_json(object)?);
+    let pools = cluster.live().watch::<Pool>().list().await.context("cannot list the MachineConfigPools")?;
+    let claims = view::claims(pools.iter().map(Arc::as_ref), Vec::new());
+    let Some(pool) = pools.iter().find(|pool| node.membership(&claims).pool() == Some(pool.name())) else {
+        return Ok(None);
+    };
+    let goal = Goal::new(pool.clone(), OsImage::Unmanaged, Timestamp::now());
+    let failure = Pins::deserialize(&object["metadata"]["annotations"]).unwrap_or_default().current;
+    let failure =
+        failure.into_iter().find_map(|it| Some(format!("PinnedImageSet {}: {}", it.set.name, it.error?)));
+    Ok(match goal.deferral(&node) {
+        Some(deferral) => {
+            let mut wait = deferral.wait(&node);
+            wait.message = wait.message.replacen(&id.to_string(), "It", 1);
+            Some(Cause { next: None, ..Cause::of_wait(wait, id, cluster).await? })
+        }
+        None if goal.awaits(&node) => {
+            Some(Cause::new("Queued", "Its turn to be updated has not come").then(pool.id.clone()))
+        }
+        None => failure.map(|it| {
+            Cause::new("PinningFailed", it)
+                .advise("Remove that cause. The pull is tried again within five minutes.")
+        }),
+    })
 }
 
 async fn budget(id: &ObjectRef, object: &Value, cluster: &Cluster) -> anyhow::Result<Option<Cause>> {

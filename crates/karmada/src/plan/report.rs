@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use windlass_api::karmada::{ApiServerService, KarmadaStatus, SecretReference};
 use windlass_runtime::{Event, Object, Patch, Plan, Timestamp, Wait};
 
@@ -229,23 +229,9 @@ fn set_condition(
     now: Timestamp,
 ) {
     let Some(Finding { holds, reason, message }) = finding else { return all.retain(|it| it.type_ != name) };
-    let mut condition = Condition {
-        type_: name.into(),
-        status: if *holds { "True" } else { "False" }.into(),
-        reason: (*reason).into(),
-        message: message[..message.floor_char_boundary(MAX_MESSAGE)].into(),
-        observed_generation: Some(generation),
-        last_transition_time: Time(now),
-    };
-    match all.iter_mut().find(|it| it.type_ == name) {
-        Some(stored) => {
-            if stored.status == condition.status {
-                condition.last_transition_time = stored.last_transition_time.clone();
-            }
-            *stored = condition;
-        }
-        // Scripts written for upstream read the first.
-        None if name == "Ready" => all.insert(0, condition),
-        None => all.push(condition),
-    }
+    let why = (*reason, message[..message.floor_char_boundary(MAX_MESSAGE)].into());
+    let condition = windlass_runtime::condition::continuing(all, name, Some(*holds), why, now);
+    windlass_runtime::condition::put(all, Condition { observed_generation: Some(generation), ..condition });
+    // Scripts written for upstream read the first.
+    all.sort_by_key(|it| it.type_ != "Ready");
 }

@@ -12,26 +12,31 @@ use tokio::runtime::Handle;
 use windlass_api::machine_config::{MachineConfig, MachineConfigSpec};
 use windlass_api::openshift_operator::{MachineConfiguration, NodeDisruptionPolicy};
 use windlass_runtime::prometheus_client::metrics::gauge::Gauge;
-use windlass_runtime::{ApiError, Controller, Key, Object, Plan, Queue, Reader, Runtime, View};
+use windlass_runtime::{ApiError, Cache, Controller, Key, Object, Plan, Queue, Reader, Runtime, View};
 
 use super::drift_watch::DriftWatch;
 use super::metrics::Metrics;
 use super::observe::Situation;
 use super::{Agent, Call, Cluster, Healthz, Node, Observed};
 use crate::error::{Error, Result};
-use crate::store::FORCE_FILE;
+use crate::store::{FORCE_FILE, REBOOT_REQUIRED};
 
 const HEALTHZ_PERIOD: Duration = Duration::from_secs(30);
 
-pub fn start(runtime: &Runtime, node_name: &str, agent: Agent, healthz: Healthz) -> anyhow::Result<()> {
+pub fn start(
+    runtime: &Runtime,
+    nodes: &Cache<Node>,
+    node_name: &str,
+    agent: Agent,
+    healthz: Healthz,
+) -> anyhow::Result<()> {
     let watch = DriftWatch::new().context("cannot start inotify")?;
     let metrics = Metrics::new(runtime, &agent.host);
     tokio::spawn(monitor_kubelet(healthz.clone(), metrics.kubelet_failures.clone()));
     let cluster = LiveCluster { reader: runtime.reader(), healthz, executor: Handle::current() };
     let (parts, key) = (Arc::new(Parts { agent, cluster, watch, metrics }), Key::from(node_name));
-    let nodes = runtime.watch::<Node>().named(node_name).start();
     let queue =
-        runtime.run_with(&nodes, |queue| AgentController { parts: parts.clone(), queue, key: key.clone() });
+        runtime.run_with(nodes, |queue| AgentController { parts: parts.clone(), queue, key: key.clone() });
     std::thread::spawn(move || parts.watch.forward(|| queue.add(&key)));
     Ok(())
 }
@@ -51,13 +56,8 @@ struct Parts {
 
 impl AgentController {
     async fn blocking<T: Send + 'static>(&self, work: impl FnOnce(&Parts) -> T + Send + 'static) -> T {
-        let (parts, span) = (self.parts.clone(), tracing::Span::current());
-        match tokio::task::spawn_blocking(move || span.in_scope(|| work(&parts))).await {
-            Ok(value) => value,
-            Err(error) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
-            // The process is ending.
-            Err(_) => std::future::pending().await,
-        }
+        let parts = self.parts.clone();
+        crate::blocking(move || work(&parts)).await
     }
 }
 
@@ -72,7 +72,7 @@ impl Controller for AgentController {
         self.blocking(|Parts { agent, cluster, watch, metrics }| {
             let observed = agent.observe(node, cluster, Timestamp::now())?;
             metrics.show(&observed, Timestamp::now());
-            let mut paths = BTreeSet::from([FORCE_FILE.into()]);
+            let mut paths = BTreeSet::from([FORCE_FILE.into(), REBOOT_REQUIRED.into()]);
             if let Situation::AtRest(rest) = &observed.situation {
                 paths.extend(rest.watched.iter().cloned());
             }

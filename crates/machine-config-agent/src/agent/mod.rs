@@ -11,7 +11,7 @@ mod node;
 mod observe;
 mod plan;
 mod report;
-mod upstream;
+pub(crate) mod upstream;
 
 use std::fmt;
 use std::time::Duration;

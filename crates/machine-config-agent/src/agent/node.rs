@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 use windlass_machine_config_protocol::Progress;
-use windlass_runtime::View;
+use windlass_machine_config_protocol::pins::Pins;
+use windlass_runtime::{Labels, View};
 
 #[derive(Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
@@ -15,7 +16,16 @@ pub struct Node {
 #[derive(Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 struct Metadata {
-    annotations: Progress,
+    labels: Labels,
+    annotations: Annotations,
+}
+
+#[derive(Debug, Default, PartialEq, Deserialize)]
+struct Annotations {
+    #[serde(flatten)]
+    progress: Progress,
+    #[serde(flatten)]
+    pins: Pins,
 }
 
 #[derive(Debug, Default, PartialEq, Deserialize)]
@@ -43,6 +53,8 @@ struct Condition {
 struct NodeInfo {
     #[serde(rename = "bootID")]
     boot_id: String,
+    #[serde(rename = "containerRuntimeVersion")]
+    runtime: String,
 }
 
 impl View for Node {
@@ -51,7 +63,20 @@ impl View for Node {
 
 impl Node {
     pub fn progress(&self) -> &Progress {
-        &self.metadata.annotations
+        &self.metadata.annotations.progress
+    }
+
+    pub fn pins(&self) -> &Pins {
+        &self.metadata.annotations.pins
+    }
+
+    pub fn is_control_plane(&self) -> bool {
+        windlass_machine_config_protocol::membership::is_control_plane(&self.metadata.labels)
+    }
+
+    /// Such as `containerd` or `cri-o`.
+    pub fn container_runtime(&self) -> &str {
+        self.status.node_info.runtime.split(':').next().unwrap_or_default()
     }
 
     pub fn desired(&self) -> &str {
@@ -64,11 +89,10 @@ impl Node {
 
     /// After a quick reboot, `Ready` may still be what the kubelet said before it.
     pub fn is_ready_in_boot(&self, boot_id: &str) -> bool {
-        self.status.node_info.boot_id == boot_id
-            && self
-                .status
-                .conditions
-                .iter()
-                .any(|condition| condition.kind == "Ready" && condition.status == "True")
+        self.status.node_info.boot_id == boot_id && self.is_ready()
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.status.conditions.iter().any(|condition| condition.kind == "Ready" && condition.status == "True")
     }
 }

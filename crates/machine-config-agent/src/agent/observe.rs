@@ -13,13 +13,13 @@ use windlass_runtime::{ApiError, Object};
 
 use super::kubelet::{self, Health};
 use super::{Agent, Node, upstream};
-use crate::apply::{self, Transition, kernel_arguments};
+use crate::apply::{self, Transition, kernel_arguments, prerequisites};
 use crate::change::{Journal, Stage};
 use crate::config::Config;
 use crate::disruption::Policy;
 use crate::error::{Error, Result};
 use crate::host::Boot;
-use crate::store::{self, FORCE_FILE};
+use crate::store::{self, FORCE_FILE, REBOOT_REQUIRED};
 
 /// What the agent reads from outside the host's disk.
 pub trait Cluster {
@@ -50,8 +50,9 @@ pub struct AtRest {
     pub has_record: bool,
     pub drift: Option<String>,
     pub forced: bool,
+    pub requires_reboot: bool,
     pub watched: BTreeSet<PathBuf>,
-    /// `None` while the node has the config that it should have, and nothing is forced.
+    /// `None` while the node has the config that it should have, and no reboot is forced or asked for.
     pub target: Option<Target>,
 }
 
@@ -138,6 +139,9 @@ impl Agent {
                 return Ok(flaw);
             }
         }
+        if let Some(flaw) = prerequisites::unread_by_kubelet(&self.host, &from, &to)? {
+            return Ok(Some(flaw));
+        }
         // Accepting this would leave a drifted node, which takes no further config, not even the mending one.
         Ok(apply::drift(&self.host, &to)?
             .map(|drift| format!("the host did not keep what was written: {drift}")))
@@ -150,13 +154,14 @@ impl Agent {
             .map_err(|error| Error::Record { path: store::CURRENT_CONFIG, cause: error.to_string() })?;
         let target = match node.desired() {
             name if name != current.source.name_any() => Some(self.fetch(name, cluster)?),
-            _ if forced => Some(Some(current.source.clone())),
+            _ if forced || node.progress().pending_reboot().is_some() => Some(Some(current.source.clone())),
             _ => None,
         };
         Ok(AtRest {
             target: target.map(|source| self.target(&current, source, cluster, forced)).transpose()?,
             drift: apply::drift(&self.host, &current.config)?,
             watched: apply::managed_paths(&self.host, &current.config)?,
+            requires_reboot: self.host.exists(REBOOT_REQUIRED)?,
             current,
             has_record,
             forced,

@@ -25,6 +25,9 @@ pub fn plan(observed: &Observed, settings: &Settings, now: Timestamp) -> Plan<Ca
         Pass { observed, settings, now, report: Report::new(&observed.node), call: None, plan: Plan::new() };
     let progress = observed.node.progress();
     let is_enrolled = progress.is_enrolled() && !progress.desired_config.is_empty();
+    if let Situation::AtRest(rest) = &observed.situation {
+        pass.report.requires_reboot(rest.requires_reboot);
+    }
     match &observed.situation {
         // The annotations are then that daemon's, so we leave them be.
         Situation::UpstreamDaemon => return stand_aside(now),
@@ -92,6 +95,13 @@ impl Pass<'_> {
                 &format!("the host has drifted from {current}: {drift}"),
             );
         }
+        let progress = self.observed.node.progress();
+        if progress.desired_image != progress.current_image {
+            let message =
+                "cannot change the OS image, as the pool's MachineOSConfig asks: the host is not image-based";
+            self.report.current(&current);
+            return self.refuse(State::Unreconcilable, "Unreconcilable", message);
+        }
         let Some(target) = &rest.target else { return self.arrive(&current) };
         self.report.current(&current);
         match target {
@@ -106,10 +116,10 @@ impl Pass<'_> {
     }
 
     fn head_for(&mut self, rest: &AtRest, to: &Rendered, policy: &Policy, obstacle: Option<&str>) {
-        let name = to.source.name_any();
+        let (name, reboot_turn) = (to.source.name_any(), self.observed.node.progress().pending_reboot());
         let disruption = match disruption::forecast(&rest.current.config, &to.config, policy) {
             Err(error) => return self.refuse_config(&error),
-            Ok(_) if rest.forced => Disruption::REBOOT,
+            Ok(_) if rest.forced || reboot_turn.is_some() => Disruption::REBOOT,
             Ok(Some(disruption)) => disruption,
             Ok(None) => {
                 self.report_trouble();
@@ -145,6 +155,7 @@ impl Pass<'_> {
             to: to.source.clone(),
             disruption,
             forced: rest.forced,
+            reboot_turn: reboot_turn.map(Into::into),
             account: self.settings.account.clone(),
             timeout_seconds: self.settings.watchdog_timeout.as_secs(),
         })));
@@ -173,6 +184,7 @@ impl Pass<'_> {
         let (from, to) = (journal.intent.from.name_any(), journal.intent.to.name_any());
         self.report.current(&from);
         self.work();
+        let reboot_turn = journal.intent.reboot_turn.as_deref();
         let step = match journal.next(boot, self.now) {
             Next::Step(step) => Some(step),
             Next::AwaitReboot { until } => {
@@ -183,7 +195,8 @@ impl Pass<'_> {
             Next::AwaitKubelet => self.confirm(&journal.stage, health.as_ref()),
             Next::Reverted(failure) => {
                 let reason = reverted(&from, &to, failure);
-                if self.observed.node.desired() == to && !forced {
+                let node = &self.observed.node;
+                if node.desired() == to && node.progress().pending_reboot() == reboot_turn && !forced {
                     return self.refuse(State::Degraded, "ConfigReverted", &reason);
                 }
                 // Someone may have uncordoned the node since, and the rest of the revert disrupts it again.
@@ -200,6 +213,10 @@ impl Pass<'_> {
                 Some(if failure.leftover.is_some() { Step::UndoRest } else { Step::Dismiss })
             }
         };
+        // Said before the change is confirmed, after which the watchdog may close the journal.
+        if let (Some(Step::Enter(Stage::Confirmed) | Step::Finish), Some(turn)) = (&step, reboot_turn) {
+            self.report.rebooted(turn);
+        }
         if step == Some(Step::Reboot) {
             self.report.rebooting();
         }
@@ -263,6 +280,7 @@ impl Pass<'_> {
 
 fn reverted(from: &str, to: &str, Failure { cause, leftover }: &Failure) -> String {
     match leftover {
+        None if from == to => format!("the reboot failed: {cause}"),
         None => format!("{to} was reverted to {from}: {cause}"),
         Some(leftover) => format!("{to} was only partly reverted to {from}: {cause}; then {leftover}"),
     }

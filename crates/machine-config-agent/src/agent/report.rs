@@ -1,7 +1,7 @@
 //! The annotations that the agent wants on its Node, and the rules for asking the drain controller.
 
 use windlass_machine_config_protocol::annotation::{self, MAX_REASON_LENGTH};
-use windlass_machine_config_protocol::{DrainRequest, Progress, State};
+use windlass_machine_config_protocol::{DrainRequest, HostReboot, Progress, State};
 use windlass_runtime::{Object, Patch};
 
 use super::Node;
@@ -34,6 +34,14 @@ impl<'a> Report<'a> {
 
     pub fn rebooting(&mut self) {
         self.wanted.post_config_action = "Rebooting".into();
+    }
+
+    pub fn rebooted(&mut self, turn: &str) {
+        turn.clone_into(&mut self.wanted.current_reboot);
+    }
+
+    pub fn requires_reboot(&mut self, is_required: bool) {
+        self.wanted.host_reboot = if is_required { HostReboot::Required } else { HostReboot::NotRequired };
     }
 
     /// Asks for a drain, and says whether the node is drained for `config` now.
@@ -81,6 +89,8 @@ impl<'a> Report<'a> {
                 (annotation::REASON, progress.reason.clone()),
                 (annotation::DESIRED_DRAIN, progress.desired_drain.clone()),
                 (annotation::POST_CONFIG_ACTION, progress.post_config_action.clone()),
+                (annotation::CURRENT_REBOOT, progress.current_reboot.clone()),
+                (annotation::HOST_REBOOT, progress.host_reboot.as_str().to_owned()),
             ]
         };
         let pairs = fields(&self.wanted).into_iter().zip(fields(self.node.progress()));

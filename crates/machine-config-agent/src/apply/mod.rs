@@ -8,6 +8,7 @@ mod grubby;
 pub mod kernel_arguments;
 mod originals;
 mod password;
+pub mod prerequisites;
 mod room;
 mod ssh_keys;
 
@@ -42,6 +43,7 @@ impl Transition<'_> {
                 entries::hard_link_target(host, target)?;
             }
         }
+        prerequisites::check_runtime(host, self.from, self.to)?;
         room::check(&Originals::load(host)?, self.from, self.to)?;
         if self.changes_ssh_keys() {
             ssh_keys::check(host, self.account, &self.to.login.ssh_keys)?;

@@ -29,6 +29,9 @@ pub struct Intent {
     pub to: MachineConfig,
     pub disruption: Disruption,
     pub forced: bool,
+    /// The Node's `desired-reboot` that the change answers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reboot_turn: Option<String>,
     /// The account that stands for the configs' user `core`.
     pub account: String,
     pub timeout_seconds: u64,
@@ -120,6 +123,11 @@ pub enum Next<'a> {
 }
 
 impl Intent {
+    /// Then there is no earlier state for a second reboot to go back to.
+    pub fn is_only_a_reboot(&self) -> bool {
+        self.reboot_turn.is_some() && !self.forced && self.from.metadata.name == self.to.metadata.name
+    }
+
     /// Takes the resolved forms of `from` and `to`.
     pub fn transition<'a>(&'a self, from: &'a Config, to: &'a Config) -> Transition<'a> {
         Transition { from, to, account: &self.account, forced: self.forced }

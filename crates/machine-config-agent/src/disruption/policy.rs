@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use windlass_api::openshift_operator::{ActionType, DisruptionAction, NodeDisruptionPolicy};
+use windlass_machine_config_protocol::paths;
 
 use super::{Action, Disruption, registries};
 use crate::config::Config;
@@ -42,12 +43,14 @@ impl Default for Policy {
         };
         let paths = [
             ("/etc/containerd", restart(&[CONTAINERD])),
-            ("/etc/containerd/certs.d", nothing.clone()),
+            (paths::CONTAINERD_HOSTS, nothing.clone()),
             ("/etc/containers/policy.json", reload_crio.clone()),
             ("/etc/containers/registries.conf", Rule::Registries),
+            (paths::CRIO_REGISTRIES, Rule::Registries),
+            (paths::CRIO_SEARCH_REGISTRIES, reload_crio.clone()),
             ("/etc/containers/registries.d", reload_crio.clone()),
             ("/etc/crio/policies", reload_crio.clone()),
-            ("/etc/kubernetes/kubelet.conf.d", restart(&[KUBELET])),
+            (paths::KUBELET_DROP_INS, restart(&[KUBELET])),
             ("/etc/machine-config-daemon/no-reboot/containers-gpg.pub", reload_crio),
             ("/etc/nmstate/openshift", nothing.clone()),
             (

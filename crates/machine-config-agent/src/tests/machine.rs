@@ -210,6 +210,7 @@ impl Machine {
             }
             ["show", _, _, "InvocationID", ..] => return Some(self.state().kubelet_starts.to_string()),
             ["show", _, _, "ActiveState", ..] => return Some("active".into()),
+            ["show", _, _, "MainPID", ..] => return Some("2".into()),
             ["stop", _, watchdog::UNIT] => self.state().watchdog_runs = false,
             ["restart", _, watchdog::UNIT] => self.state().watchdog_runs = true,
             ["restart", _, "kubelet.service"] => {
@@ -241,7 +242,7 @@ impl Machine {
     fn play(&self, command: &[&str], input: &[u8]) -> Option<String> {
         match command {
             ["systemctl", arguments @ ..] => return self.systemctl(arguments),
-            ["sync", ..] => {}
+            ["sync", ..] | ["containerd", "config", "dump"] => {}
             ["chpasswd", "--encrypted"] => {
                 self.write("/etc/shadow", &String::from_utf8_lossy(input).replace('\n', ":\n"))
             }

@@ -3,8 +3,10 @@
 mod configs;
 mod disk;
 mod forecast;
+mod generated;
 mod machine;
 mod protocol;
+mod reboots;
 mod recovery;
 mod reverts;
 mod world;

@@ -54,7 +54,7 @@ pub fn decide(journal: &Journal, boot: &Boot, waited: Duration, now: Timestamp) 
     } else {
         return Verdict::Wait;
     };
-    Verdict::Take(Step::Enter(Stage::Reverting { cause, reactivate: true }))
+    Verdict::Take(Step::Enter(Stage::Reverting { cause, reactivate: !journal.intent.is_only_a_reboot() }))
 }
 
 /// Looks at the journal once, and acts on it.

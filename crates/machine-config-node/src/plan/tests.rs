@@ -5,9 +5,10 @@ use k8s_openapi::DeepMerge;
 use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::{Value, json};
 use windlass_machine_config_protocol::{annotation::*, condition};
-use windlass_runtime::Write;
+use windlass_runtime::{Object, Timestamp, Write};
 
 use super::*;
+use crate::view::{self, Pool};
 
 const OLD: &str = "rendered-worker-old";
 const NEW: &str = "rendered-worker-new";
@@ -19,6 +20,9 @@ const NOON: Timestamp = Timestamp::constant(1_767_268_800, 0);
 struct Cluster {
     pools: BTreeMap<String, Value>,
     nodes: BTreeMap<String, Value>,
+    image: OsImage,
+    /// Since noon, on a Thursday.
+    elapsed: SignedDuration,
 }
 
 /// A `worker` pool with the target `NEW`, whose nodes `n0`, `n1`, ... are at rest on `OLD`. One more
@@ -64,22 +68,26 @@ impl Cluster {
     }
 
     fn finish(self, node: &str) -> Self {
-        let desired = self.nodes[node]["metadata"]["annotations"][DESIRED_CONFIG].clone();
-        self.annotate(node, json!({CURRENT_CONFIG: desired, STATE: "Done"}))
+        let seen = self.nodes[node]["metadata"]["annotations"].clone();
+        let reached = json!({
+            CURRENT_CONFIG: seen[DESIRED_CONFIG], CURRENT_REBOOT: seen[DESIRED_REBOOT], STATE: "Done",
+            "machineconfiguration.openshift.io/currentImage": seen[DESIRED_IMAGE],
+        });
+        self.annotate(node, reached)
     }
 
-    fn views(&self, pool: &str) -> (Arc<Object<Pool>>, Claims, Vec<Member>) {
+    fn views(&self, pool: &str) -> (Goal, Claims, Vec<Member>) {
         let pools: Vec<Object<Pool>> =
             self.pools.values().map(|pool| Object::from_json(pool).unwrap()).collect();
-        let claims = Claims::new(&pools, Vec::new());
+        let claims = view::claims(pools.iter(), Vec::new());
         let pool = pools.into_iter().find(|candidate| candidate.name() == pool).unwrap();
         let nodes = self.nodes.values().map(|node| Arc::new(Object::from_json(node).unwrap())).collect();
-        (Arc::new(pool), claims, nodes)
+        (Goal::new(Arc::new(pool), self.image.clone(), NOON + self.elapsed), claims, nodes)
     }
 
     fn plan(&self, pool: &str) -> Plan {
-        let (pool, claims, nodes) = self.views(pool);
-        plan(&Observed::new(pool, &claims, nodes), NOON)
+        let (goal, claims, nodes) = self.views(pool);
+        plan(&Observed::new(goal, &claims, nodes))
     }
 
     /// Applies one pass, and returns the nodes that it pointed at the target.
@@ -121,5 +129,7 @@ const NOBODY: [&str; 0] = [];
 mod budget;
 mod control_plane;
 mod forecasts;
+mod images;
 mod membership;
 mod reporting;
+mod wishes;

@@ -1,20 +1,19 @@
 //! Creating a rendered MachineConfig, and putting it back when it has been changed.
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use serde_json::{Value, json};
 use windlass_api::machine_config::{MachineConfig, MachineConfigSpec};
 use windlass_machine_config_protocol::EMPTY_CONFIG;
-use windlass_runtime::{Event, Object, Patch, Plan, Write};
+use windlass_machine_config_protocol::annotation::{GENERATED_BY, OWN_BUILD};
+use windlass_runtime::{Event, Patch, Plan, Write};
 
 use super::{Observed, Target};
-use crate::views::{Pool, UNUSED_SINCE};
+use crate::views::UNUSED_SINCE;
 
-const GENERATED_BY: &str = "machineconfiguration.openshift.io/generated-by-controller-version";
 const OS_IMAGE_OVERRIDDEN: &str = "machineconfiguration.openshift.io/os-image-url-overridden";
 
 /// Makes the config of the target's name mean what the target does, and belong to the pool.
 pub fn ensure(plan: &mut Plan, observed: &Observed, Target { name, rendered }: &Target) {
-    let owner = owner_reference(&observed.pool);
+    let owner = observed.pool.id.as_owner();
     let restored =
         |how| Event::warning("RenderedConfigRestored", format!("{name} was {how} and has been put back"));
     let Some(config) = observed.rendered.get(name) else {
@@ -56,22 +55,11 @@ pub fn create_empty() -> Write {
 fn new_config(name: &str, spec: MachineConfigSpec) -> MachineConfig {
     let mut config = MachineConfig::new(name, spec);
     let annotations = config.metadata.annotations.get_or_insert_default();
-    annotations.insert(GENERATED_BY.into(), concat!("windlass-", env!("CARGO_PKG_VERSION")).into());
+    annotations.insert(GENERATED_BY.into(), OWN_BUILD.into());
     if !config.spec.os_image_url.is_empty() {
         annotations.insert(OS_IMAGE_OVERRIDDEN.into(), "true".into());
     }
     config
-}
-
-fn owner_reference(pool: &Object<Pool>) -> OwnerReference {
-    OwnerReference {
-        api_version: pool.id.kind.api_version().into(),
-        kind: pool.id.kind.name().into(),
-        name: pool.name().into(),
-        uid: pool.id.uid.to_string(),
-        controller: Some(true),
-        block_owner_deletion: None,
-    }
 }
 
 /// The merge patch that turns `present` into `wanted`: all of `wanted`, and a null for each other key.

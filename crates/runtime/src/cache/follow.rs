@@ -3,7 +3,13 @@
 //! kube's watcher hides the version of a list, which a store needs to tell its own newer writes from
 //! objects that vanished. This one also hands over raw JSON, so it is compiled once for all views.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 use futures::TryStreamExt;
 use http::StatusCode;
@@ -108,6 +114,8 @@ pub(super) struct Follower {
     pub namespace: Option<Arc<str>>,
     pub sink: Arc<dyn Sink>,
     pub optional: bool,
+    /// Set once the kind has been listed.
+    pub served: Arc<AtomicBool>,
     pub link: Option<Arc<Link>>,
 }
 
@@ -221,6 +229,7 @@ impl Follower {
         self.sink.begin_list(&self.namespace);
         let each = |header: &Header, json: &str| self.sink.listed(&self.namespace, header, json);
         let version = self.source.list(&self.client, self.namespace.as_deref(), each).await?;
+        self.served.store(true, Ordering::Relaxed);
         self.sink.end_list(&self.namespace, version, round);
         Ok(version)
     }

@@ -3,11 +3,15 @@
 //! A cache may lag behind other writers, but shows this process's own writes as soon as they return.
 
 mod follow;
+mod on_demand;
 mod sketch;
 mod store;
 
 use std::{
-    sync::{Arc, Weak},
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
@@ -18,15 +22,15 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::task::JoinSet;
 
-pub use self::sketch::Sketch;
 pub(crate) use self::sketch::{Layers, MADE_UP};
 use self::{
     follow::{Follower, Source},
     store::{IndexTable, Scope, Sink, Store},
 };
+pub use self::{on_demand::OnDemand, sketch::Sketch};
 use crate::{
-    Access, ApiError, Key, Kind, Object, ObjectRef, Selector, Undecodable, View, Write, client::Client,
-    object::Header, outside, remote::Link,
+    Access, ApiError, Key, Kind, Object, ObjectRef, Queue, Selector, Undecodable, View, Write,
+    client::Client, object::Header, outside, remote::Link,
 };
 
 /// How long a pass waits for a remote cluster's first lists.
@@ -35,12 +39,13 @@ const FIRST_CONTACT: Duration = Duration::from_secs(10);
 /// The views of one kind, kept current until the last clone is dropped.
 pub struct Cache<V> {
     store: Arc<Store<V>>,
+    served: Arc<AtomicBool>,
     followers: Arc<JoinSet<()>>,
 }
 
 impl<V> Clone for Cache<V> {
     fn clone(&self) -> Self {
-        Self { store: self.store.clone(), followers: self.followers.clone() }
+        Self { store: self.store.clone(), served: self.served.clone(), followers: self.followers.clone() }
     }
 }
 
@@ -85,6 +90,20 @@ impl<V: View> Cache<V> {
         self.store.contents.read().is_complete()
     }
 
+    /// Whether an [optional](Watch::optional) cache has ever found its kind.
+    pub fn is_served(&self) -> bool {
+        self.served.load(Ordering::Relaxed)
+    }
+
+    /// All its objects, for a decision that would be wrong without one of them.
+    pub fn whole(&self) -> Result<Vec<Arc<Object<V>>>, ApiError> {
+        match self.undecodable().first() {
+            Some(bad) => Err(Box::new((**bad).clone()).into()),
+            None if self.is_complete() => Ok(self.all()),
+            None => Err(ApiError::Unlisted(Kind::of::<V::Of>().resource())),
+        }
+    }
+
     /// Files each object under its `terms`.
     pub fn index(&self, terms: impl Fn(&Object<V>) -> Vec<String> + Send + Sync + 'static) -> Index<V> {
         let mut contents = self.store.contents.write();
@@ -98,6 +117,16 @@ impl<V: View> Cache<V> {
     /// the first list. It runs on the watch's task, so it should only look things up and enqueue.
     pub fn on_change(&self, handler: impl Fn(&Change<V>) + Send + Sync + 'static) {
         self.store.handlers.write().push(Box::new(handler));
+    }
+
+    /// After each change, gives every one of `subjects` a pass.
+    pub fn wake_all<S: View>(&self, subjects: &Cache<S>, queue: &Queue) {
+        let (subjects, queue) = (subjects.clone(), queue.clone());
+        self.on_change(move |_| subjects.enqueue_all(&queue));
+    }
+
+    pub fn enqueue_all(&self, queue: &Queue) {
+        self.all().iter().for_each(|subject| queue.add(subject.key()));
     }
 
     /// Wakes a background task after each change.
@@ -219,16 +248,18 @@ impl<V: View> Watch<V> {
         let mut open = reader.shared.open.lock();
         open.retain(|cache| cache.sink.strong_count() > 0);
         open.push(OpenCache { sink: Arc::downgrade(&sink), confirm });
-        let mut followers = JoinSet::new();
+        let (mut followers, served) = (JoinSet::new(), Arc::<AtomicBool>::default());
         for namespace in scopes {
             let (client, source, sink) = (reader.client.clone(), source.clone(), sink.clone());
             let link = reader.shared.link.clone();
-            followers.spawn(Follower { client, source, namespace, sink, optional, link }.run());
+            followers.spawn(
+                Follower { client, source, namespace, sink, optional, served: served.clone(), link }.run(),
+            );
         }
         if let Some(link) = reader.shared.link.clone() {
             store.handlers.write().push(Box::new(move |_| (link.wake)()));
         }
-        Cache { store, followers: Arc::new(followers) }
+        Cache { store, served, followers: Arc::new(followers) }
     }
 
     /// Reads the objects once, as they are now, and keeps nothing.

@@ -40,9 +40,9 @@ pub enum Usage {
 
 /// What a certificate is to say.
 #[derive(Clone, Debug)]
-pub struct Request {
+pub struct Request<'a> {
     /// As RFC 4514 writes it.
-    pub subject: &'static str,
+    pub subject: &'a str,
     pub usage: Usage,
     pub names: BTreeSet<Name>,
     pub not_before: Timestamp,
@@ -79,7 +79,7 @@ struct Signed {
     signature: BitString,
 }
 
-impl Request {
+impl Request<'_> {
     /// Certifies `key`. Without an issuer, the key signs for itself.
     pub fn sign(&self, key: PrivateKey, issuer: Option<&Identity>) -> Result<Identity, Error> {
         let subject: Subject = self.subject.parse()?;

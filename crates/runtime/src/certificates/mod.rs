@@ -46,6 +46,15 @@ impl Certificate {
         Ok(Self { pem: pem.into(), parsed: x509_cert::Certificate::from_der(&der)? })
     }
 
+    /// Each certificate of a bundle that can be read, as a file of its own.
+    pub fn all(bundle: &[u8]) -> Vec<Self> {
+        let own_file = |der: CertificateDer| {
+            let pem = der::pem::encode_string("CERTIFICATE", der::pem::LineEnding::LF, &der).ok()?;
+            Self::parse(pem.as_bytes()).ok()
+        };
+        CertificateDer::pem_slice_iter(bundle).filter_map(|der| own_file(der.ok()?)).collect()
+    }
+
     pub fn pem(&self) -> &[u8] {
         &self.pem
     }
@@ -61,6 +70,10 @@ impl Certificate {
     /// As RFC 4514 writes it, such as `CN=system:admin,O=system:masters`.
     pub fn subject(&self) -> String {
         self.parsed.tbs_certificate().subject().to_string()
+    }
+
+    pub fn issuer(&self) -> String {
+        self.parsed.tbs_certificate().issuer().to_string()
     }
 
     /// Its alternative names that are hosts or addresses.

@@ -12,7 +12,7 @@ fn openssl(folder: &Path, arguments: &str) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn request(usage: Usage, names: &[&str]) -> Request {
+fn request(usage: Usage, names: &[&str]) -> Request<'static> {
     let now = Timestamp::from_second(Timestamp::now().as_second()).unwrap();
     Request {
         subject: if usage == Usage::Authority { "CN=root" } else { "CN=system:admin,O=system:masters" },

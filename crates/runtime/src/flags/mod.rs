@@ -161,6 +161,10 @@ impl Flags {
         Ok(chosen)
     }
 
+    pub fn given_gates(&self) -> Vec<String> {
+        self.feature_gates.iter().flatten().map(|(name, _)| name.clone()).collect()
+    }
+
     pub fn gates(&self, defaults: &[(&'static str, bool)]) -> BTreeMap<&'static str, bool> {
         let mut gates: BTreeMap<_, _> = defaults.iter().copied().collect();
         // As in Kubernetes, a beta gate is one that is on by default, and a gate that is named wins.

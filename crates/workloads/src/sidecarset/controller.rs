@@ -7,9 +7,8 @@ use std::{
 };
 
 use futures::{StreamExt, TryStreamExt, stream};
-use serde::Deserialize;
 use windlass_runtime::{
-    ApiError, Controller, Forecast, Index, Key, Labels, Plan, Queue, Runtime, Sketch, Timestamp, View,
+    Annotated, ApiError, Controller, Forecast, Index, Key, Labels, Plan, Queue, Runtime, Sketch, Timestamp,
 };
 
 use super::{Observed, SidecarSet, plan, stamps};
@@ -116,25 +115,9 @@ impl SidecarSets {
 
     /// If these are newer than the cached pods, the writes that rest on both fail their precondition.
     async fn annotations_of(&self, pods: Vec<Key>) -> Result<BTreeMap<Key, Labels>, ApiError> {
-        let reads = stream::iter(pods).map(|pod| self.cluster.reader.get::<Annotated>(pod));
+        let reads = stream::iter(pods)
+            .map(|pod| self.cluster.reader.get::<Annotated<k8s_openapi::api::core::v1::Pod, Labels>>(pod));
         let live: Vec<_> = reads.buffer_unordered(READS_AT_ONCE).try_collect().await?;
         Ok(live.into_iter().flatten().map(|pod| (pod.id.key, pod.view.metadata.annotations)).collect())
     }
-}
-
-#[derive(PartialEq, Deserialize)]
-struct Annotated {
-    metadata: Annotations,
-}
-
-#[derive(PartialEq, Deserialize)]
-struct Annotations {
-    #[serde(default)]
-    annotations: Labels,
-}
-
-impl View for Annotated {
-    type Of = k8s_openapi::api::core::v1::Pod;
-
-    const METADATA_ONLY: bool = true;
 }

@@ -11,7 +11,7 @@ use crate::process::Run;
 use crate::programs::{cache, cached};
 
 const PACKAGES: &str = "base-files base-passwd bash busybox-static conntrack containerd containernetworking-plugins \
-    coreutils dash findutils grep iproute2 iptables libc-bin mawk mount passwd runc sed systemd util-linux";
+    coreutils dash docker-registry findutils grep iproute2 iptables libc-bin mawk mount passwd runc sed systemd util-linux";
 
 const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
 

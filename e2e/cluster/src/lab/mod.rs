@@ -158,6 +158,10 @@ impl Machines for Lab {
         Ok(debian::fetch()?.join("usr/bin/busybox"))
     }
 
+    fn registry(&self) -> Result<PathBuf> {
+        Ok(debian::fetch()?.join("usr/bin/docker-registry"))
+    }
+
     fn recent_etcd(&self) -> Result<PathBuf> {
         debian::fetch_recent_etcd()
     }

@@ -8,6 +8,7 @@ mod fleet;
 mod isolation;
 mod istio;
 mod karmada;
+mod memory;
 mod operator;
 mod plan;
 mod rollout;
@@ -26,7 +27,7 @@ struct Args {
     #[command(subcommand)]
     other: Option<Other>,
     /// Run only these
-    #[arg(long, value_delimiter = ',', default_value = "rollout,scale,failover")]
+    #[arg(long, value_delimiter = ',', default_value = "rollout,scale,failover,memory")]
     only: Vec<Part>,
     /// Node counts for `scale`
     #[arg(long, value_delimiter = ',', default_value = "1000,5000")]
@@ -63,6 +64,8 @@ enum Part {
     Scale,
     /// Handovers to a standby, then the writes of a settled system
     Failover,
+    /// Each controller's memory, generate and images too, with 100 and 1,000 nodes
+    Memory,
 }
 
 const NODES: usize = 100;
@@ -84,7 +87,7 @@ async fn run(args: Args) -> anyhow::Result<()> {
         None => {}
     }
     let peer = args.peer.map(|binary| Operator::peer(binary, args.peer_manifests)).transpose()?;
-    if args.only.iter().any(|part| *part != Part::Failover) {
+    if args.only.iter().any(|part| matches!(part, Part::Rollout | Part::Scale)) {
         rollout::print_heading();
     }
     if args.only.contains(&Part::Rollout) {
@@ -105,6 +108,10 @@ async fn run(args: Args) -> anyhow::Result<()> {
         let fleet = Fleet::create(&Operator::Windlass, NODES).await?;
         failover::measure_handovers(&fleet).await?;
         failover::count_settled_writes(&fleet).await?;
+    }
+    if args.only.contains(&Part::Memory) {
+        memory::measure(NODES).await?;
+        memory::measure(10 * NODES).await?;
     }
     Ok(())
 }

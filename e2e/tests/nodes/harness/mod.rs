@@ -176,6 +176,28 @@ impl Turn {
         node
     }
 
+    /// Waits until the pool is degraded with `words` in its message, and returns that.
+    pub async fn degraded(&self, pool: &str, words: &str) -> String {
+        eventually(&format!("pool {pool} to say {words:?}"), async || {
+            let conditions = self.pool(pool).await?.status.unwrap_or_default().conditions;
+            let degraded = conditions.iter().find(|it| it.type_ == "NodeDegraded" && it.status == "True");
+            let message = degraded.map(|it| it.message.clone()).unwrap_or_default();
+            ensure!(message.contains(words), "its conditions are {conditions:?}");
+            Ok(message)
+        })
+        .await
+    }
+
+    /// Waits until kubectl prints `expected` for `args`.
+    pub async fn until(&self, args: &str, expected: &str) {
+        eventually(&format!("kubectl {args} to print {expected:?}"), async || {
+            let printed = self.cluster.kubectl().args(args.split_whitespace()).read()?;
+            ensure!(printed == expected, "it prints {printed:?}");
+            Ok(())
+        })
+        .await;
+    }
+
     pub async fn node(&self, name: &str) -> Result<NodeObject> {
         Ok(Api::all(self.client.clone()).get(name).await?)
     }

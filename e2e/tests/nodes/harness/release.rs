@@ -34,12 +34,16 @@ pub fn setting(name: &str) -> String {
 impl Turn {
     /// Installs the machine config chart, or upgrades to it, and waits for its pods.
     pub fn install(&mut self) {
-        self.install_release(
-            "windlass",
-            NAMESPACE,
-            "machine-config",
-            "machine-config-agent.watchdogTimeout=60s",
-        );
+        let values = [
+            "agent.watchdogTimeout=60s",
+            "agent.pinnedImagesReserve=100Mi",
+            "generate.enabled=true",
+            "generate.replicas=1",
+            "images.enabled=true",
+            "images.replicas=1",
+        ];
+        let values = values.map(|value| format!("machine-config-{value}")).join(",");
+        self.install_release("windlass", NAMESPACE, "machine-config", &values);
         *self.installed = true;
     }
 

@@ -13,7 +13,9 @@ pub const SOLO_LABEL: &str = "node-role.kubernetes.io/solo";
 impl Turn {
     pub(super) async fn restore(&self) {
         self.remove_workloads();
-        self.kubectl("delete machineconfigurations --all");
+        let kinds = "machineconfigurations,kubeletconfigs,containerruntimeconfigs,pinnedimagesets";
+        self.kubectl(&format!("delete {kinds},imagetagmirrorsets,images --all"));
+        self.kubectl("annotate nodes --all windlass.dev/reboot- windlass.dev/rollout-");
         for pool in ["master", "worker"] {
             let defaults = r#"{"spec":{"paused":null,"maxUnavailable":null}}"#;
             self.kubectl(&format!("patch machineconfigpool {pool} --type=merge --patch={defaults}"));
@@ -22,7 +24,7 @@ impl Turn {
         for config in configs.list(&Default::default()).await.unwrap() {
             let name = config.name_any();
             if config.labels().contains_key(ROLE_LABEL) && !["00-master", "00-worker"].contains(&&*name) {
-                configs.delete(&name, &Default::default()).await.unwrap();
+                self.kubectl(&format!("delete machineconfig {name} --ignore-not-found"));
             }
         }
         self.kubectl(&format!("label nodes --all {SOLO_LABEL}-"));

@@ -2,6 +2,7 @@ apiVersion: machineconfiguration.openshift.io/v1
 kind: MachineConfigPool
 metadata:
   name: solo
+  labels: {pool: solo}
 spec:
   machineConfigSelector:
     matchExpressions:

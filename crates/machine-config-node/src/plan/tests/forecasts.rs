@@ -39,8 +39,8 @@ proptest! {
     #[test]
     fn the_rounds_of_a_forecast_are_those_of_the_passes(budget in 1..5usize, nodes in prop::collection::vec(node(), 0..12)) {
         let mut cluster = cluster(budget, &nodes);
-        let (pool, claims, members) = cluster.views("worker");
-        let foreseen = forecast(&pool, &claims, &members).unwrap();
+        let (goal, claims, members) = cluster.views("worker");
+        let foreseen = forecast(&goal, &claims, &members).unwrap();
 
         for round in &foreseen.rounds {
             let started = cluster.pass("worker");
@@ -51,7 +51,8 @@ proptest! {
         }
 
         prop_assert_eq!(cluster.pass("worker"), NOBODY);
-        let behind = cluster.views("worker").2.into_iter().filter(|node| node.name() != "spare" && node.awaits(NEW));
+        let (goal, _, nodes) = cluster.views("worker");
+        let behind = nodes.iter().filter(|node| node.name() != "spare" && goal.awaits(node));
         prop_assert_eq!(behind.count(), foreseen.held.len());
         prop_assert!(foreseen.held.is_empty() || foreseen.waiting.is_some());
     }

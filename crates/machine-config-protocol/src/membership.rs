@@ -1,11 +1,16 @@
 //! Which pool a node belongs to. It is decided by the pools' names.
 
-use windlass_runtime::{Object, Selector, SelectorError};
-
-use crate::view::{Node, Pool};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use windlass_runtime::{Labels, Selector, SelectorError};
 
 pub const MASTER: &str = "master";
-const WORKER: &str = "worker";
+pub const WORKER: &str = "worker";
+
+pub fn is_control_plane(labels: &Labels) -> bool {
+    ["node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"]
+        .iter()
+        .any(|it| labels.contains_key(*it))
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Membership<'a> {
@@ -36,33 +41,40 @@ pub struct Claims {
 }
 
 /// `None` if the pool selects no node.
-pub fn node_selector(pool: &Pool) -> Result<Option<Selector>, SelectorError> {
-    let selector = pool.spec.node_selector.as_ref().map(Selector::try_from).transpose()?;
+pub fn node_selector(selector: Option<&LabelSelector>) -> Result<Option<Selector>, SelectorError> {
+    let selector = selector.map(Selector::try_from).transpose()?;
     Ok(selector.filter(|selector| !selector.selects_all()))
 }
 
 impl Claims {
-    pub fn new<'a>(pools: impl IntoIterator<Item = &'a Object<Pool>>, undecodable: Vec<String>) -> Self {
+    /// `pools` gives each one's name and node selector.
+    pub fn new<'a>(
+        pools: impl Iterator<Item = (&'a str, Option<&'a LabelSelector>)>,
+        undecodable: Vec<String>,
+    ) -> Self {
         let mut claims = Self { selectors: Vec::new(), broken: undecodable };
-        for pool in pools {
-            match node_selector(pool) {
-                Ok(selector) => {
-                    claims.selectors.extend(selector.map(|selector| (pool.name().into(), selector)))
-                }
-                Err(_) => claims.broken.push(pool.name().into()),
+        for (pool, selector) in pools {
+            match node_selector(selector) {
+                Ok(selector) => claims.selectors.extend(selector.map(|selector| (pool.into(), selector))),
+                Err(_) => claims.broken.push(pool.into()),
             }
         }
         claims
     }
 
-    pub fn of(&self, node: &Node) -> Membership<'_> {
+    /// Whether the pool's selector matches, whichever pool the node then belongs to.
+    pub fn selects(&self, pool: &str, labels: &Labels) -> bool {
+        self.selectors.iter().any(|(name, selector)| name == pool && selector.matches(labels))
+    }
+
+    pub fn of(&self, labels: &Labels, desired_config: &str) -> Membership<'_> {
         // A typo in a custom pool must not hand its nodes to `worker`, which would reboot them all.
-        let held = self.broken.iter().any(|pool| rendered_for(&node.desired_config) == Some(pool));
-        if held || node.windows {
+        let held = self.broken.iter().any(|pool| rendered_for(desired_config) == Some(pool));
+        if held || labels.get("kubernetes.io/os").is_some_and(|os| os == "windows") {
             return Membership::Unmanaged;
         }
         let (mut master, mut worker, mut custom) = (false, false, Vec::new());
-        for (pool, _) in self.selectors.iter().filter(|(_, selector)| selector.matches(&node.labels)) {
+        for (pool, _) in self.selectors.iter().filter(|(_, selector)| selector.matches(labels)) {
             match pool.as_str() {
                 MASTER => master = true,
                 WORKER => worker = true,
@@ -81,6 +93,6 @@ impl Claims {
 }
 
 /// The pool in `rendered-<pool>-<digest>`.
-fn rendered_for(config: &str) -> Option<&str> {
+pub fn rendered_for(config: &str) -> Option<&str> {
     Some(config.strip_prefix("rendered-")?.rsplit_once('-')?.0)
 }
