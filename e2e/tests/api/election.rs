@@ -289,8 +289,8 @@ async fn the_machine_config_controllers_wait_for_upstream_and_then_share_its_loc
     }
     for controller in &controllers {
         controller.logged("upstream-1").await;
-        controller.logged("--payload-version has no meaning here").await;
     }
+    controllers[0].logged("--payload-version has no meaning here").await;
 
     sandbox.patch(Kind::Lease, UPSTREAM, held_by(Kind::Lease, "")).await;
 

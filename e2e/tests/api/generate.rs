@@ -204,3 +204,21 @@ async fn under_its_charts_rights_it_picks_up_the_machine_api_when_that_arrives()
     let encoded = json!(ByteString(bundle.as_str().unwrap().into()));
     assert!(String::from_utf8(stub).unwrap().contains(encoded.as_str().unwrap()));
 }
+
+#[tokio::test]
+async fn plan_foresees_what_the_first_object_of_a_kind_does_to_nodes() {
+    let server = OwnServer::start().await;
+    built_in_pool(&server).await;
+    server.create(Kind::Node, objects::node("a", "worker", "rendered-empty")).await;
+    let proxy = controller_config(json!({"proxy": {"httpProxy": "http://proxy.test"}}));
+    let spec = json!({"registrySources": {"blockedRegistries": ["a.test"]}});
+    let image = json!({"apiVersion": "config.openshift.io/v1", "kind": "Image", "metadata": {"name": "cluster"}, "spec": spec});
+
+    for (manifest, effect) in
+        [(server.manifest(Kind::ControllerConfig, proxy), "reboot a"), (image, "reconfigure a")]
+    {
+        let planned = server.windlass("plan -f - -o json", &manifest.to_string()).await;
+
+        assert_eq!(planned.disruption(), [effect], "{}", planned.out);
+    }
+}

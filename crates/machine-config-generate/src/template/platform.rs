@@ -75,7 +75,8 @@ impl<'a> Platform<'a> {
         let is_external =
             EXTERNAL.contains(&self.name) || self.own["CloudControllerManager"]["State"] == "External";
         let has_own_balancer = match self.short_name() {
-            Some(_) => self.own["LoadBalancer"]["Type"] != "UserManaged" && !api[0].is_null(),
+            Some("vsphere") if api[0].is_null() => false,
+            Some(_) => self.own.is_object() && self.own["LoadBalancer"]["Type"] != "UserManaged",
             None => true,
         };
         let helper = [("AWS", "ecr"), ("Azure", "acr"), ("GCP", "gcr")]

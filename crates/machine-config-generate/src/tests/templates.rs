@@ -147,3 +147,19 @@ fn configs_from_templates_stay_when_the_flag_is_forgotten() {
     assert!(plan.writes().all(|write| write.target().kind.name() == "ControllerConfig"), "{plan}");
     assert_eq!(plan.waiting.unwrap().reason, "TemplatesMissing");
 }
+
+#[test]
+fn a_platform_has_its_own_load_balancer_unless_it_says_otherwise_or_is_vsphere_without_an_address() {
+    let template = "{path: /etc/a, contents: {inline: '{{isOpenShiftManagedDefaultLB .}}'}}";
+    let tree = tree(&[("worker/00-worker/_base/files/a.yaml", template)]).unwrap();
+    for (platform, expected) in [
+        (json!({"type": "BareMetal", "baremetal": {}}), "true"),
+        (json!({"type": "BareMetal", "baremetal": {"loadBalancer": {"type": "UserManaged"}}}), "false"),
+        (json!({"type": "VSphere", "vsphere": {}}), "false"),
+        (json!({"type": "VSphere", "vsphere": {"apiServerInternalIPs": ["192.0.2.1"]}}), "true"),
+    ] {
+        let plan = plan(Some(&tree), json!({"infra": {"status": {"platformStatus": platform}}}));
+
+        assert_eq!(created(&plan)["00-worker"]["/etc/a"], expected);
+    }
+}

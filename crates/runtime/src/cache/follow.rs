@@ -23,7 +23,7 @@ use tokio_util::io::StreamReader;
 
 use super::{Layers, store::Sink};
 use crate::{
-    ApiError, Kind, Selector,
+    ApiError, Key, Kind, Selector,
     client::Client,
     object::Header,
     queue::backoff,
@@ -61,6 +61,11 @@ struct WatchEvent<'a> {
 }
 
 impl Source {
+    /// Of any field but the name, such as a pod's node, only the server can tell whether a new object has it.
+    pub fn fields_admit(&self, key: &Key) -> bool {
+        self.fields.as_ref().is_none_or(|fields| fields.strip_prefix("metadata.name=") == Some(&key.name))
+    }
+
     fn label_query(&self) -> Option<String> {
         (!self.labels.selects_all()).then(|| self.labels.to_string())
     }

@@ -143,9 +143,9 @@ impl Layers {
                 if supposed.is_empty() { None } else { supposed.remove(&Header::read(json)?.key()) };
             replaced.unwrap_or_else(|| Some(json.clone())).iter().try_for_each(|json| offer(json))?;
         }
-        // Only the server can tell whether a new object meets a field selector.
-        let is_within =
-            |key: &Key| fields.is_none() && namespace.is_none_or(|it| key.namespace.as_deref() == Some(it));
+        let is_within = |key: &Key| {
+            source.fields_admit(key) && namespace.is_none_or(|it| key.namespace.as_deref() == Some(it))
+        };
         let mut added =
             supposed.iter().filter(|(key, _)| is_within(key)).filter_map(|(_, json)| json.as_deref());
         added.try_for_each(offer)?;

@@ -270,8 +270,7 @@ impl<V: View> Sink for Store<V> {
             if version <= known.unwrap_or(0).max(stream.version) || (held.is_none() && entry.is_none()) {
                 return None;
             }
-            // Only the server can tell whether a new object meets a field selector, such as a pod's node.
-            if self.source.fields.is_some() && held.is_none_or(|held| *held.id.uid != *header.uid()) {
+            if !self.source.fields_admit(&key) && held.is_none_or(|held| *held.id.uid != *header.uid()) {
                 return contents.put(key, None);
             }
             contents.ahead.insert(key.clone(), version);
