@@ -12,7 +12,7 @@ use windlass_machine_config_protocol::{
     membership::{Claims, MASTER, WORKER},
     pins::{Pins, SetVersion},
 };
-use windlass_runtime::{Cache, Labels, Object, Queue, Runtime, Selector, View};
+use windlass_runtime::{Cache, Labels, Object, Queue, Runtime, Selector, Symbol, View};
 
 /// As many as a pool and a MachineConfigNode can list.
 pub const MOST_SETS: usize = 100;
@@ -69,7 +69,7 @@ impl Allotment {
     }
 
     pub fn pool_of(&self, node: &Node) -> Option<&str> {
-        self.claims.of(&node.metadata.labels, &node.progress().desired_config).pool()
+        self.claims.of(&node.labels(), &node.progress().desired_config).pool()
     }
 
     /// By name. `None` while a selector is invalid, so that a typo unpins nothing.
@@ -91,7 +91,7 @@ impl Allotment {
     /// A custom pool's node that `worker` selects too has the sets of both.
     pub fn sets_of(&self, node: &Node) -> Option<Vec<SetVersion>> {
         let sets = match self.pool_of(node) {
-            Some(pool) if pool != MASTER && self.claims.selects(WORKER, &node.metadata.labels) => {
+            Some(pool) if pool != MASTER && self.claims.selects(WORKER, &node.labels()) => {
                 self.sets_of_pools(&[pool, WORKER])
             }
             pool => self.sets_of_pools(pool.as_slice()),
@@ -163,8 +163,19 @@ pub struct Node {
 #[derive(Default, PartialEq, Deserialize)]
 #[serde(default)]
 struct NodeMetadata {
-    labels: Labels,
+    labels: SharedLabels,
     annotations: Annotations,
+}
+
+/// Nodes have most of them in common.
+#[derive(Default, PartialEq, Deserialize)]
+#[serde(from = "Labels")]
+struct SharedLabels(Box<[[Symbol; 2]]>);
+
+impl From<Labels> for SharedLabels {
+    fn from(labels: Labels) -> Self {
+        Self(labels.iter().map(|(key, value)| [key.as_str().into(), value.as_str().into()]).collect())
+    }
 }
 
 #[derive(Default, PartialEq, Deserialize)]
@@ -207,6 +218,10 @@ impl View for Node {
 }
 
 impl Node {
+    fn labels(&self) -> Labels {
+        self.metadata.labels.0.iter().map(|[key, value]| (key.to_string(), value.to_string())).collect()
+    }
+
     pub fn progress(&self) -> &Progress {
         &self.metadata.annotations.progress
     }

@@ -1,11 +1,13 @@
 //! A MachineConfigNode, as it is kept in memory.
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
+use std::mem;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use serde::Deserialize;
 use windlass_api::machine_config::{
     ConfigVersions, MachineConfigNode, MachineConfigNodeSpec, MachineConfigNodeStatus, PinnedImageSetProgress,
 };
-use windlass_runtime::{Symbol, View};
+use windlass_runtime::{Symbol, Timestamp, View};
 
 use crate::fleet::Metadata;
 
@@ -22,19 +24,36 @@ pub struct Report {
 struct Status {
     observed_generation: Option<i64>,
     config_version: Option<ConfigVersions>,
-    conditions: Box<[SharedCondition]>,
-    pinned_image_sets: Vec<PinnedImageSetProgress>,
+    conditions: SharedConditions,
+    pinned_image_sets: Box<[PinnedImageSetProgress]>,
 }
 
-/// Every node has fourteen, in much the same words.
-#[derive(PartialEq, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct SharedCondition {
-    r#type: Symbol,
-    status: Symbol,
-    reason: Symbol,
-    message: Symbol,
-    last_transition_time: Time,
+/// Every node has fourteen, and most nodes the same but for their times.
+#[derive(Default, PartialEq, Deserialize)]
+#[serde(from = "Vec<Condition>")]
+struct SharedConditions {
+    /// As JSON, with the times left at zero.
+    words: Option<Symbol>,
+    seconds: Box<[i64]>,
+}
+
+impl From<Vec<Condition>> for SharedConditions {
+    fn from(mut all: Vec<Condition>) -> Self {
+        let seconds =
+            all.iter_mut().map(|it| mem::take(&mut it.last_transition_time.0).as_second()).collect();
+        Self { words: serde_json::to_string(&all).ok().as_deref().map(Symbol::from), seconds }
+    }
+}
+
+impl SharedConditions {
+    fn whole(&self) -> Vec<Condition> {
+        let mut all: Vec<Condition> =
+            self.words.as_ref().and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default();
+        for (condition, second) in all.iter_mut().zip(&self.seconds) {
+            condition.last_transition_time.0 = Timestamp::from_second(*second).unwrap_or_default();
+        }
+        all
+    }
 }
 
 impl View for Report {
@@ -43,19 +62,11 @@ impl View for Report {
 
 impl Report {
     pub fn status(&self) -> MachineConfigNodeStatus {
-        let condition = |it: &SharedCondition| Condition {
-            type_: it.r#type.to_string(),
-            status: it.status.to_string(),
-            reason: it.reason.to_string(),
-            message: it.message.to_string(),
-            last_transition_time: it.last_transition_time.clone(),
-            observed_generation: None,
-        };
         MachineConfigNodeStatus {
             observed_generation: self.status.observed_generation,
             config_version: self.status.config_version.clone(),
-            conditions: self.status.conditions.iter().map(condition).collect(),
-            pinned_image_sets: self.status.pinned_image_sets.clone(),
+            conditions: self.status.conditions.whole(),
+            pinned_image_sets: self.status.pinned_image_sets.to_vec(),
         }
     }
 }
