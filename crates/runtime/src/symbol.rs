@@ -1,8 +1,9 @@
-//! Text that many cached objects repeat, such as labels and image names, held once.
+//! What many cached objects repeat, such as labels and image names, held once.
 
 use std::{
     collections::HashSet,
     fmt,
+    hash::Hash,
     ops::Deref,
     sync::{Arc, LazyLock},
 };
@@ -10,26 +11,40 @@ use std::{
 use parking_lot::Mutex;
 use serde::{Deserialize, Deserializer, de};
 
-static TABLE: LazyLock<Mutex<HashSet<Arc<str>>>> = LazyLock::new(Mutex::default);
+static TABLE: Interner<str> = Interner::new();
+
+/// Hands out one copy of equal values, and forgets those that nobody holds.
+pub struct Interner<T: ?Sized>(LazyLock<Mutex<HashSet<Arc<T>>>>);
+
+impl<T: ?Sized + Eq + Hash> Interner<T> {
+    #[expect(clippy::new_without_default, reason = "it lives in a static")]
+    pub const fn new() -> Self {
+        Self(LazyLock::new(Mutex::default))
+    }
+
+    pub fn intern<V: Deref<Target = T> + Into<Arc<T>>>(&self, value: V) -> Arc<T> {
+        let mut table = self.0.lock();
+        if let Some(known) = table.get(&*value) {
+            return known.clone();
+        }
+        // Sweeping only when full keeps the cost for each value constant.
+        if table.len() == table.capacity() {
+            table.retain(|value| Arc::strong_count(value) > 1);
+            let live = table.len();
+            table.reserve(live / 2);
+        }
+        let new: Arc<T> = value.into();
+        table.insert(new.clone());
+        new
+    }
+}
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Symbol(Arc<str>);
 
 impl From<&str> for Symbol {
     fn from(text: &str) -> Self {
-        let mut table = TABLE.lock();
-        if let Some(known) = table.get(text) {
-            return Self(known.clone());
-        }
-        // Sweeping only when full keeps the cost for each symbol constant.
-        if table.len() == table.capacity() {
-            table.retain(|text| Arc::strong_count(text) > 1);
-            let live = table.len();
-            table.reserve(live / 2);
-        }
-        let new = Arc::<str>::from(text);
-        table.insert(new.clone());
-        Self(new)
+        Self(TABLE.intern(text))
     }
 }
 
@@ -107,6 +122,6 @@ mod tests {
         (0..100_000).for_each(|number| drop(Symbol::from(&*number.to_string())));
 
         assert!(Arc::ptr_eq(&kept.0, &Symbol::from("kept").0));
-        assert!(TABLE.lock().len() < 1000);
+        assert!(TABLE.0.lock().len() < 1000);
     }
 }

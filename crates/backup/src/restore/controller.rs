@@ -1,13 +1,12 @@
 //! Observes a Restore, and ties that to the runtime.
 
-use std::{collections::BTreeMap, convert::Infallible, sync::Arc};
+use std::{convert::Infallible, sync::Arc};
 
-use k8s_openapi::api::{apps::v1::StatefulSet, core::v1::ConfigMap};
-use serde::Deserialize;
+use k8s_openapi::api::apps::v1::StatefulSet;
 use windlass_api::tidb::Restore;
 use windlass_backup_protocol::{Mode, Stages, keys};
 use windlass_runtime::{
-    ApiError, Controller, Forecast, Key, Object, ObjectRef, Plan, Runtime, Sketch, Timestamp, View,
+    ApiError, ConfigData, Controller, Forecast, Key, Object, ObjectRef, Plan, Runtime, Sketch, Timestamp,
 };
 use windlass_tidb_children::config_map_in_use;
 
@@ -106,26 +105,14 @@ impl Restores {
             set.spec.iter().flat_map(|spec| &spec.template.spec).flat_map(|pod| pod.volumes.iter().flatten());
         let mounted = volumes.filter_map(|volume| Some(&*volume.config_map.as_ref()?.name));
         let Some(config) = config_map_in_use(&name, mounted) else { return Ok(false) };
-        Ok(reader.get::<TikvConfig>(key(config)).await?.is_some_and(|config| config.has_gc_off()))
+        Ok(reader.get::<ConfigData>(key(config)).await?.is_some_and(|config| has_gc_off(&config)))
     }
 }
 
-#[derive(PartialEq, Deserialize)]
-struct TikvConfig {
-    #[serde(default)]
-    data: BTreeMap<String, String>,
-}
-
-impl View for TikvConfig {
-    type Of = ConfigMap;
-}
-
-impl TikvConfig {
-    fn has_gc_off(&self) -> bool {
-        let threshold = || {
-            let config: toml::Table = self.data.get("config-file")?.parse().ok()?;
-            config.get("gc")?.get("ratio-threshold")?.clone().try_into::<f64>().ok()
-        };
-        threshold().is_some_and(|threshold| threshold < 0.0)
-    }
+fn has_gc_off(map: &ConfigData) -> bool {
+    let threshold = || {
+        let config: toml::Table = map.get("config-file")?.parse().ok()?;
+        config.get("gc")?.get("ratio-threshold")?.clone().try_into::<f64>().ok()
+    };
+    threshold().is_some_and(|threshold| threshold < 0.0)
 }

@@ -10,13 +10,13 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use windlass_machine_config_protocol::{openshift::CLUSTER, upstream::NamespaceFlags};
 use windlass_runtime::{
-    ApiError, Cache, Controller, Key, Object, OnDemand, Plan, Queue, Runtime, Secret, Timestamp,
+    ApiError, Cache, ConfigData, Controller, Key, Object, OnDemand, Plan, Queue, Runtime, Secret, Timestamp,
     certificates::{self, Algorithm, PrivateKey},
 };
 
 use self::{
     plan::{AUTHORITY, GenerateKey, LEAF, Observed},
-    views::{AnyMachineSet, Bundle, Platform, UserData},
+    views::{AnyMachineSet, Platform, UserData},
 };
 
 pub const NAME: &str = "certificates";
@@ -45,7 +45,7 @@ pub fn start(runtime: &Runtime, namespaces: NamespaceFlags) {
 struct Rotator {
     machine_sets: Cache<AnyMachineSet>,
     signer: OnDemand<Secret>,
-    bundle: OnDemand<Bundle>,
+    bundle: OnDemand<ConfigData>,
     leaf: OnDemand<Secret>,
     user_data: OnDemand<UserData>,
     fresh: Mutex<Option<(PrivateKey, u64)>>,

@@ -6,11 +6,11 @@ use std::{collections::BTreeSet, fmt, sync::Arc};
 use k8s_openapi::{ByteString, api::core::v1 as core, apimachinery::pkg::apis::meta::v1::ObjectMeta};
 use serde_json::Value;
 use windlass_runtime::{
-    Event, Labels, Object, Patch, Plan, Secret, SignedDuration, Timestamp, Write,
+    ConfigData, Event, Labels, Object, Patch, Plan, Secret, SignedDuration, Timestamp, Write,
     certificates::{Certificate, Identity, Name, PrivateKey, Request, Usage},
 };
 
-use super::views::{Bundle, UserData};
+use super::views::UserData;
 use crate::files::data_url;
 
 /// Of the signer's Secret, and of the bundle's ConfigMap.
@@ -28,7 +28,7 @@ pub struct Observed {
     /// What the config server is reached by. Empty if the Infrastructure does not say.
     pub names: BTreeSet<Name>,
     pub signer: Option<Arc<Object<Secret>>>,
-    pub bundle: Option<Arc<Object<Bundle>>>,
+    pub bundle: Option<Arc<Object<ConfigData>>>,
     pub leaf: Option<Arc<Object<Secret>>>,
     pub user_data: Vec<Arc<Object<UserData>>>,
     /// A key and a serial number that no certificate has.
@@ -46,7 +46,7 @@ impl fmt::Display for GenerateKey {
 
 pub fn plan(observed: &Observed, now: Timestamp) -> Plan<GenerateKey> {
     let mut plan = Plan::new();
-    let published = Certificate::all(observed.bundle.as_ref().map_or("", |it| it.pem()).as_bytes());
+    let published = Certificate::all(published_pem(observed).as_bytes());
     let mut trusted = Vec::from_iter(published.iter().filter(|it| it.not_after() > now));
     let signer = identity(&observed.signer)
         .filter(|it| it.certificate.is_authority() && it.certificate.not_after() > now);
@@ -71,7 +71,7 @@ pub fn plan(observed: &Observed, now: Timestamp) -> Plan<GenerateKey> {
         return issue(observed, request(&subject, Usage::Authority, now), None);
     };
 
-    let bundle = observed.bundle.as_ref().map_or("", |it| it.pem());
+    let bundle = published_pem(observed);
     plan.write_together(observed.user_data.iter().filter_map(|secret| trusting(secret, bundle)));
     if !plan.steps.is_empty() || observed.names.is_empty() {
         return plan;
@@ -219,4 +219,8 @@ fn trusting(secret: &Object<UserData>, bundle: &str) -> Option<Patch> {
     authority.retain(|field, _| field != "verification" && field != "compression");
     authority.insert("source".into(), source);
     Some(Patch::new(secret).if_unchanged().set(&["data", "userData"], ByteString(stub.to_string().into())))
+}
+
+fn published_pem(observed: &Observed) -> &str {
+    observed.bundle.as_ref().and_then(|it| it.get("ca-bundle.crt")).unwrap_or_default()
 }

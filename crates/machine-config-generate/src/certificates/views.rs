@@ -1,6 +1,6 @@
-//! What a rotation needs of the Infrastructure, the bundle and the user-data.
+//! What a rotation needs of the Infrastructure and the user-data.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use k8s_openapi::{ByteString, api::core::v1 as core};
 use serde::Deserialize;
@@ -42,22 +42,6 @@ impl View for AnyMachineSet {
     type Of = MachineSet;
 
     const METADATA_ONLY: bool = true;
-}
-
-#[derive(PartialEq, Deserialize)]
-pub struct Bundle {
-    #[serde(default)]
-    data: BTreeMap<String, String>,
-}
-
-impl View for Bundle {
-    type Of = core::ConfigMap;
-}
-
-impl Bundle {
-    pub fn pem(&self) -> &str {
-        self.data.get("ca-bundle.crt").map_or("", String::as_str)
-    }
 }
 
 /// Keeps no other key, as the namespace also holds a cloud's credentials.

@@ -9,9 +9,11 @@ use std::collections::HashMap;
 
 use parking_lot::Mutex;
 use windlass_machine_config_protocol::{Gates, gate, upstream::NamespaceFlags};
-use windlass_runtime::{ApiError, Cache, Key, ObjectRef, OnDemand, Plan, Queue, Runtime, View, Write};
+use windlass_runtime::{
+    ApiError, Cache, ConfigData, Key, ObjectRef, OnDemand, Plan, Queue, Runtime, View, Write,
+};
 
-use self::stream::{Stream, StreamMap};
+use self::stream::Stream;
 
 /// On what we have given an image from the stream: that image.
 pub const BOOT_IMAGE: &str = "windlass.dev/boot-image";
@@ -28,7 +30,7 @@ pub struct Settings {
 /// What both controllers read, and remember of their writes.
 struct Source {
     settings: Settings,
-    config_map: OnDemand<StreamMap>,
+    config_map: OnDemand<ConfigData>,
     planned: Mutex<HashMap<Key, String>>,
     written: Mutex<Writes>,
 }

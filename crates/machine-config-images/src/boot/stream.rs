@@ -1,22 +1,10 @@
 //! CoreOS stream metadata: the current image for each architecture and cloud.
 
-use k8s_openapi::api::core::v1::ConfigMap;
-use serde::Deserialize;
 use serde_json::Value;
-use windlass_runtime::{Labels, View};
+use windlass_runtime::{ConfigData, Labels};
 
 /// The cluster autoscaler's, which lists the labels that the nodes will have.
 pub const NODE_LABELS: &str = "capacity.cluster-autoscaler.kubernetes.io/labels";
-
-#[derive(PartialEq, Deserialize)]
-pub struct StreamMap {
-    #[serde(default)]
-    data: Labels,
-}
-
-impl View for StreamMap {
-    type Of = ConfigMap;
-}
 
 pub struct Stream {
     architectures: Value,
@@ -25,12 +13,12 @@ pub struct Stream {
 
 impl Stream {
     /// During an upgrade of OpenShift, the stream is the old release's for a while.
-    pub fn read(map: &StreamMap, release: Option<&str>, serves_aws: bool) -> Result<Self, String> {
-        let made_for = map.data.get("releaseVersion").map_or("no release", String::as_str);
+    pub fn read(map: &ConfigData, release: Option<&str>, serves_aws: bool) -> Result<Self, String> {
+        let made_for = map.get("releaseVersion").unwrap_or("no release");
         if let Some(release) = release.filter(|release| *release != made_for) {
             return Err(format!("it is for {made_for}, and --payload-version is {release}"));
         }
-        let text = map.data.get("stream").ok_or("it has no key named stream")?;
+        let text = map.get("stream").ok_or("it has no key named stream")?;
         let mut stream: Value = text
             .trim_start_matches('\u{feff}')
             .parse()

@@ -5,14 +5,11 @@ use std::sync::Arc;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::Deserialize;
 use serde_json::Value;
-use windlass_runtime::{Key, Labels, Timestamp};
+use windlass_runtime::{ConfigData, Key, Labels, Timestamp};
 
 use super::{
-    SidecarSet, Source,
-    caches::Namespace,
-    check, check_among, check_whitelist, history, inject,
-    json::text,
-    whitelist::{self, Configuration},
+    SidecarSet, Source, caches::Namespace, check, check_among, check_whitelist, history, inject, json::text,
+    whitelist,
 };
 use crate::{Cluster, admission::rules::Findings, view::Held};
 
@@ -83,10 +80,10 @@ impl Admission {
     async fn faults_of_annotations(&self, set: &SidecarSet) -> Vec<String> {
         let settings = &self.cluster.settings;
         let key = Key::namespaced(settings.sidecarset_namespace(), whitelist::CONFIG_MAP);
-        match self.cluster.reader.get::<Configuration>(&key).await {
+        match self.cluster.reader.get::<ConfigData>(&key).await {
             Ok(found) => {
-                let whitelist = found.as_ref().and_then(|found| found.data.get(whitelist::KEY));
-                check_whitelist(set, whitelist.map(String::as_str), settings.gates)
+                let whitelist = found.as_ref().and_then(|found| found.get(whitelist::KEY));
+                check_whitelist(set, whitelist, settings.gates)
             }
             Err(error) => vec![format!("spec.patchPodMetadata: cannot read the ConfigMap {key}: {error}")],
         }

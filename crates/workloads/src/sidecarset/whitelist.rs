@@ -2,23 +2,13 @@
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::Deserialize;
-use windlass_runtime::{Labels, Selector, View};
+use windlass_runtime::{Labels, Selector};
 
 use super::{SidecarSet, resources::Pattern};
 use crate::Gates;
 
 pub const CONFIG_MAP: &str = "kruise-configuration";
 pub const KEY: &str = "SidecarSet_PatchPodMetadata_WhiteList";
-
-#[derive(PartialEq, Deserialize)]
-pub struct Configuration {
-    #[serde(default)]
-    pub data: Labels,
-}
-
-impl View for Configuration {
-    type Of = k8s_openapi::api::core::v1::ConfigMap;
-}
 
 #[derive(Deserialize)]
 struct Whitelist {
