@@ -13,19 +13,8 @@ use crate::{
     product::{GENERATE, IMAGES, MACHINE_CONFIG, PRODUCTS, Product},
 };
 
-/// The kinds that become MachineConfigs.
-const SETTINGS: &[&str] = &[
-    "ContainerRuntimeConfig",
-    "ControllerConfig",
-    "Image",
-    "ImageContentSourcePolicy",
-    "ImageDigestMirrorSet",
-    "ImageTagMirrorSet",
-    "KubeletConfig",
-];
 /// Kinds, and those of other programs of ours that a change to one may set off.
-const STIRS: [(&str, &[&str]); 5] = [
-    ("MachineConfigPool", SETTINGS),
+const STIRS: [(&str, &[&str]); 4] = [
     ("Node", &["MachineConfigPool", "DaemonSet"]),
     ("Namespace", &["SidecarSet"]),
     ("Pod", &["TidbCluster", "CloneSet", "StatefulSet", "DaemonSet"]),
@@ -138,6 +127,9 @@ impl<'a> Reach<'a> {
                     Product::serving(id.kind.api_version(), id.kind.name()).map(|(it, _)| it.program);
                 match serves {
                     Some(GENERATE) => kind.name() == "MachineConfigPool",
+                    Some(MACHINE_CONFIG) => {
+                        product.program == GENERATE && id.kind.name() == "MachineConfigPool"
+                    }
                     _ => (serves.is_some() || id.kind.api_version() == "v1") && STIRS.iter().any(is_listed),
                 }
             };

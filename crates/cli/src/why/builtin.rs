@@ -31,7 +31,7 @@ pub fn absence(id: &ObjectRef) -> Option<Cause> {
 pub async fn cause(id: &ObjectRef, object: &Value, cluster: &Cluster) -> anyhow::Result<Option<Cause>> {
     Ok(match id.kind.name() {
         "Node" => match node(id, object)? {
-            None => queued(id, object, cluster).await?,
+            None => queued(id, object, cluster).await?.or_else(|| failed_pin(object)),
             cause => cause,
         },
         "PodDisruptionBudget" | "PodUnavailableBudget" => budget(id, object, cluster).await?,
@@ -85,9 +85,6 @@ async fn queued(id: &ObjectRef, object: &Value, cluster: &Cluster) -> anyhow::Re
         return Ok(None);
     };
     let goal = Goal::new(pool.clone(), OsImage::Unmanaged, Timestamp::now());
-    let failure = Pins::deserialize(&object["metadata"]["annotations"]).unwrap_or_default().current;
-    let failure =
-        failure.into_iter().find_map(|it| Some(format!("PinnedImageSet {}: {}", it.set.name, it.error?)));
     Ok(match goal.deferral(&node) {
         Some(deferral) => {
             let mut wait = deferral.wait(&node);
@@ -97,11 +94,18 @@ async fn queued(id: &ObjectRef, object: &Value, cluster: &Cluster) -> anyhow::Re
         None if goal.awaits(&node) => {
             Some(Cause::new("Queued", "Its turn to be updated has not come").then(pool.id.clone()))
         }
-        None => failure.map(|it| {
-            Cause::new("PinningFailed", it)
-                .advise("Remove that cause. The pull is tried again within five minutes.")
-        }),
+        None => None,
     })
+}
+
+fn failed_pin(node: &Value) -> Option<Cause> {
+    let sets = Pins::deserialize(&node["metadata"]["annotations"]).ok()?.current;
+    let failure =
+        sets.into_iter().find_map(|it| Some(format!("PinnedImageSet {}: {}", it.set.name, it.error?)))?;
+    Some(
+        Cause::new("PinningFailed", failure)
+            .advise("Remove that cause. The pull is tried again within five minutes."),
+    )
 }
 
 async fn budget(id: &ObjectRef, object: &Value, cluster: &Cluster) -> anyhow::Result<Option<Cause>> {
