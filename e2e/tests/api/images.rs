@@ -196,3 +196,25 @@ async fn an_os_image_rolls_out_once_it_is_built_and_the_clusters_gate_is_on() {
 
     server.until(Kind::Node, "a", |node| annotation(node, DESIRED_IMAGE) == IMAGE).await;
 }
+
+#[tokio::test]
+async fn a_gate_in_the_flags_wins_over_the_clusters_and_the_others_follow_the_cluster() {
+    let server = OwnServer::start().await;
+    server.create(Kind::Pool, pool()).await;
+    server.create(Kind::Node, objects::node("a", "worker", "old")).await;
+    let metadata = json!({"name": "tools", "labels": {"machineconfiguration.openshift.io/role": "worker"}});
+    let images = json!([{"name": format!("registry.test/tool@sha256:{}", "a".repeat(64))}]);
+    server
+        .create(Kind::PinnedImageSet, json!({"metadata": metadata, "spec": {"pinnedImages": images}}))
+        .await;
+    let disabled = json!([{"name": "PinnedImages"}, {"name": "MachineConfigNodes"}]);
+    let status = json!({"featureGates": [{"version": "4.19.0", "disabled": disabled}]});
+    let cluster = json!({"metadata": {"name": "cluster"}, "status": status});
+    server.introduce("config.openshift.io/v1", "FeatureGate", "Cluster", cluster).await;
+
+    let controller = server.start(IMAGES, "--feature-gates=PinnedImages=true").await;
+
+    server.until(Kind::Node, "a", |node| !annotation(node, DESIRED_PINS).is_empty()).await;
+    controller.idle().await;
+    assert_eq!(server.get(Kind::NodeReport, "a").await, Value::Null);
+}

@@ -1,7 +1,8 @@
 use std::{collections::BTreeMap, fs};
 
+use k8s_openapi::{ByteString, api::core::v1::Secret};
 use serde_json::{Value, json};
-use windlass_runtime::{Plan, Write};
+use windlass_runtime::{Key, ObjectRef, Plan, Write};
 
 use super::{NOW, texts, view};
 use crate::{
@@ -19,12 +20,14 @@ fn tree(templates: &[(&str, &str)]) -> anyhow::Result<Tree> {
     Tree::read(folder.path())
 }
 
-fn plan(tree: Option<&Tree>, spec: Value) -> Plan {
+fn observed(spec: Value) -> Observed {
     let subject =
         view(&json!({"metadata": {"name": "machine-config-controller", "generation": 1}, "spec": spec}));
-    let observed =
-        Observed { subject, pools: vec![], configs: BTreeMap::new(), pull_secret: None, cluster_tls: None };
-    template::plan::plan(&observed, tree, NOW).plan
+    Observed { subject, pools: vec![], configs: BTreeMap::new(), pull_secret: None, cluster_tls: None }
+}
+
+fn plan(tree: Option<&Tree>, spec: Value) -> Plan {
+    template::plan::plan(&observed(spec), tree, NOW).plan
 }
 
 /// Each config's files.
@@ -123,7 +126,7 @@ fn without_templates_only_a_proxy_or_a_bundle_makes_a_config() {
 fn a_trust_bundle_becomes_an_anchor_and_shows_in_the_status() {
     let pem = super::certificates::an_authority();
 
-    let plan = plan(None, json!({"additionalTrustBundle": k8s_openapi::ByteString(pem.clone().into())}));
+    let plan = plan(None, json!({"additionalTrustBundle": ByteString(pem.clone().into())}));
 
     assert_eq!(
         created(&plan)["01-worker-proxy-and-trust"]["/usr/local/share/ca-certificates/windlass-trust-bundle.crt"],
@@ -161,5 +164,29 @@ fn a_platform_has_its_own_load_balancer_unless_it_says_otherwise_or_is_vsphere_w
         let plan = plan(Some(&tree), json!({"infra": {"status": {"platformStatus": platform}}}));
 
         assert_eq!(created(&plan)["00-worker"]["/etc/a"], expected);
+    }
+}
+
+#[test]
+fn a_template_embeds_the_pull_secret_on_one_line_and_waits_for_a_usable_one() {
+    let text = "path: /auth.json\ncontents:\n  inline: |\n    {{.PullSecret}}\n";
+    let tree = tree(&[("worker/00-worker/_base/files/a.yaml", text)]).unwrap();
+    let with = |data: Option<Value>| {
+        let id = ObjectRef::named::<Secret>(Key::namespaced("config", "pull"));
+        let secret = data.map(|data| view(&json!({"metadata": {"name": "pull"}, "data": data})));
+        let observed = Observed { pull_secret: Some((id, secret)), ..observed(json!({})) };
+        template::plan::plan(&observed, Some(&tree), NOW).plan
+    };
+    let auths = ByteString(b"{\n  \"auths\": {}\n}\n".into());
+
+    let plan = with(Some(json!({".dockerconfigjson": auths})));
+
+    assert_eq!(created(&plan), json!({"00-worker": {"/auth.json": "{\"auths\":{}}\n"}}));
+    for (data, reason) in [(None, "SecretMissing"), (Some(json!({"other": auths})), "SecretUnusable")] {
+        let plan = with(data);
+        assert_eq!(
+            (created(&plan), plan.waiting.as_ref().map(|wait| &*wait.reason)),
+            (json!({}), Some(reason))
+        );
     }
 }
