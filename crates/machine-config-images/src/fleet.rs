@@ -12,7 +12,7 @@ use windlass_machine_config_protocol::{
     membership::{Claims, MASTER, WORKER},
     pins::{Pins, SetVersion},
 };
-use windlass_runtime::{Cache, Labels, Object, Queue, Runtime, Selector, Symbol, View};
+use windlass_runtime::{Cache, Interner, Labels, Object, Queue, Runtime, Selector, Symbol, View};
 
 /// As many as a pool and a MachineConfigNode can list.
 pub const MOST_SETS: usize = 100;
@@ -68,8 +68,11 @@ impl Allotment {
         Self { claims, pools, sets }
     }
 
-    pub fn pool_of(&self, node: &Node) -> Option<&str> {
-        self.claims.of(&node.labels(), &node.progress().desired_config).pool()
+    pub fn place(&self, node: &Node) -> Place<'_> {
+        let labels = node.labels();
+        let pool = self.claims.of(&labels, &node.progress().desired_config).pool();
+        let is_custom = pool.is_some_and(|pool| pool != MASTER && pool != WORKER);
+        Place { pool, is_worker_too: is_custom && self.claims.selects(WORKER, &labels) }
     }
 
     /// By name. `None` while a selector is invalid, so that a typo unpins nothing.
@@ -88,16 +91,18 @@ impl Allotment {
         Some(self.sets.iter().filter(|set| is_selected(set)).map(|set| version(set)).collect())
     }
 
-    /// A custom pool's node that `worker` selects too has the sets of both.
-    pub fn sets_of(&self, node: &Node) -> Option<Vec<SetVersion>> {
-        let sets = match self.pool_of(node) {
-            Some(pool) if pool != MASTER && self.claims.selects(WORKER, &node.labels()) => {
-                self.sets_of_pools(&[pool, WORKER])
-            }
-            pool => self.sets_of_pools(pool.as_slice()),
-        };
-        Some(sets?.into_iter().take(MOST_SETS).collect())
+    pub fn sets_of(&self, place: Place) -> Option<Vec<SetVersion>> {
+        let pools = Vec::from_iter(place.pool.into_iter().chain(place.is_worker_too.then_some(WORKER)));
+        Some(self.sets_of_pools(&pools)?.into_iter().take(MOST_SETS).collect())
     }
+}
+
+/// Whose sets a node has.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    pub pool: Option<&'a str>,
+    /// A custom pool's node that `worker` selects too has the sets of both.
+    pub is_worker_too: bool,
 }
 
 #[derive(Default, PartialEq, Deserialize)]
@@ -164,7 +169,19 @@ pub struct Node {
 #[serde(default)]
 struct NodeMetadata {
     labels: SharedLabels,
-    annotations: Annotations,
+    annotations: SharedAnnotations,
+}
+
+/// Nodes at the same step of an update have the same.
+#[derive(Default, PartialEq, Deserialize)]
+#[serde(from = "Box<Annotations>")]
+struct SharedAnnotations(Arc<Annotations>);
+
+impl From<Box<Annotations>> for SharedAnnotations {
+    fn from(annotations: Box<Annotations>) -> Self {
+        static KNOWN: Interner<Annotations> = Interner::new();
+        Self(KNOWN.intern(annotations))
+    }
 }
 
 /// Nodes have most of them in common.
@@ -178,7 +195,7 @@ impl From<Labels> for SharedLabels {
     }
 }
 
-#[derive(Default, PartialEq, Deserialize)]
+#[derive(Default, PartialEq, Eq, Hash, Deserialize)]
 struct Annotations {
     #[serde(flatten)]
     progress: Progress,
@@ -223,11 +240,11 @@ impl Node {
     }
 
     pub fn progress(&self) -> &Progress {
-        &self.metadata.annotations.progress
+        &self.metadata.annotations.0.progress
     }
 
     pub fn pins(&self) -> &Pins {
-        &self.metadata.annotations.pins
+        &self.metadata.annotations.0.pins
     }
 
     pub fn is_cordoned(&self) -> bool {

@@ -12,7 +12,7 @@ use windlass_runtime::{
     Action, ApiError, Controller, Forecast, Object, Patch, Plan, Runtime, Sketch, Timestamp,
 };
 
-use crate::fleet::{Allotment, Fleet, MOST_SETS, Node, Pool};
+use crate::fleet::{Allotment, Fleet, MOST_SETS, Node, Place, Pool};
 
 pub const NAME: &str = "pinned-image-sets";
 
@@ -24,12 +24,18 @@ pub struct Observed {
 }
 
 /// A node, and the sets that it is to have.
-type Member = (Arc<Object<Node>>, Vec<SetVersion>);
+type Member = (Arc<Object<Node>>, Arc<[SetVersion]>);
 
 impl Observed {
     pub fn new(pool: Arc<Object<Pool>>, allotment: &Allotment, nodes: Vec<Arc<Object<Node>>>) -> Self {
-        let members = nodes.into_iter().filter(|node| allotment.pool_of(node) == Some(pool.name()));
-        let members = members.filter_map(|node| allotment.sets_of(&node).map(|sets| (node, sets))).collect();
+        let [own, with_worker] = [false, true].map(|is_worker_too| {
+            allotment.sets_of(Place { pool: Some(pool.name()), is_worker_too }).map(Arc::<[_]>::from)
+        });
+        let member = |node: Arc<Object<Node>>| {
+            let place = Some(allotment.place(&node)).filter(|place| place.pool == Some(pool.name()))?;
+            Some((node, if place.is_worker_too { with_worker.clone()? } else { own.clone()? }))
+        };
+        let members = nodes.into_iter().filter_map(member).collect();
         Self { sets: allotment.sets_of_pools(&[pool.name()]), pool, members }
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
 
 /// A Node's `metadata.annotations`, as a view.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default)]
 pub struct Pins {
     #[serde(rename = "windlass.dev/desired-pins", deserialize_with = "list")]
@@ -20,14 +20,14 @@ impl Pins {
 }
 
 /// One generation of one incarnation of a set.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SetVersion {
     pub name: String,
     pub uid: String,
     pub generation: i32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SetProgress {
     /// What the agent is working on.
     #[serde(flatten)]

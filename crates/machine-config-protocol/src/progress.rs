@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Deserialize;
 
 /// A Node's `metadata.annotations`, as a view. An absent annotation is empty.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default)]
 pub struct Progress {
     #[serde(rename = "machineconfiguration.openshift.io/currentConfig")]
@@ -41,7 +41,7 @@ pub struct Progress {
 }
 
 /// Whether the host has `/run/reboot-required`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 pub enum HostReboot {
     Required,
     NotRequired,
@@ -61,7 +61,7 @@ impl HostReboot {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 pub enum State {
     Done,
     Working,

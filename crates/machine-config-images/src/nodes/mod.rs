@@ -131,9 +131,10 @@ impl Controller for Nodes {
 
     async fn observe(&self, node: Arc<Object<Node>>) -> Result<Observed, ApiError> {
         let (allotment, gates) = (self.fleet.allotment(), &self.fleet.gates);
+        let place = allotment.place(&node);
         Ok(Observed {
-            pool: allotment.pool_of(&node).map(Into::into),
-            sets: if gates.enabled(gate::PINNED_IMAGES)? { allotment.sets_of(&node) } else { None },
+            pool: place.pool.map(Into::into),
+            sets: if gates.enabled(gate::PINNED_IMAGES)? { allotment.sets_of(place) } else { None },
             reports: gates.enabled(gate::MACHINE_CONFIG_NODES)?,
             report: self.reports.get(node.key()),
             node,

@@ -1,13 +1,13 @@
 //! A MachineConfigNode, as it is kept in memory.
 
-use std::mem;
+use std::sync::Arc;
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use serde::Deserialize;
 use windlass_api::machine_config::{
     ConfigVersions, MachineConfigNode, MachineConfigNodeSpec, MachineConfigNodeStatus, PinnedImageSetProgress,
 };
-use windlass_runtime::{Symbol, Timestamp, View};
+use windlass_runtime::{Interner, Timestamp, View};
 
 use crate::fleet::Metadata;
 
@@ -32,27 +32,47 @@ struct Status {
 #[derive(Default, PartialEq, Deserialize)]
 #[serde(from = "Vec<Condition>")]
 struct SharedConditions {
-    /// As JSON, with the times left at zero.
-    words: Option<Symbol>,
+    words: Arc<[Words]>,
     seconds: Box<[i64]>,
 }
 
+#[derive(PartialEq, Eq, Hash)]
+struct Words {
+    type_: String,
+    status: String,
+    reason: String,
+    message: String,
+    observed_generation: Option<i64>,
+}
+
 impl From<Vec<Condition>> for SharedConditions {
-    fn from(mut all: Vec<Condition>) -> Self {
-        let seconds =
-            all.iter_mut().map(|it| mem::take(&mut it.last_transition_time.0).as_second()).collect();
-        Self { words: serde_json::to_string(&all).ok().as_deref().map(Symbol::from), seconds }
+    fn from(all: Vec<Condition>) -> Self {
+        static KNOWN: Interner<[Words]> = Interner::new();
+        let seconds = all.iter().map(|it| it.last_transition_time.0.as_second()).collect();
+        let words = all.into_iter().map(
+            |Condition { type_, status, reason, message, observed_generation, .. }| Words {
+                type_,
+                status,
+                reason,
+                message,
+                observed_generation,
+            },
+        );
+        Self { words: KNOWN.intern(Vec::from_iter(words)), seconds }
     }
 }
 
 impl SharedConditions {
     fn whole(&self) -> Vec<Condition> {
-        let mut all: Vec<Condition> =
-            self.words.as_ref().and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default();
-        for (condition, second) in all.iter_mut().zip(&self.seconds) {
-            condition.last_transition_time.0 = Timestamp::from_second(*second).unwrap_or_default();
-        }
-        all
+        let condition = |(words, second): (&Words, &i64)| Condition {
+            type_: words.type_.clone(),
+            status: words.status.clone(),
+            reason: words.reason.clone(),
+            message: words.message.clone(),
+            observed_generation: words.observed_generation,
+            last_transition_time: Time(Timestamp::from_second(*second).unwrap_or_default()),
+        };
+        self.words.iter().zip(&self.seconds).map(condition).collect()
     }
 }
 

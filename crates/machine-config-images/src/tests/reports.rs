@@ -123,8 +123,9 @@ fn a_custom_pools_node_has_the_sets_of_worker_too_and_the_control_plane_only_its
         (json!({"master": "", "worker": ""}), &["master"]),
         (json!({}), &[]),
     ] {
-        let sets =
-            allotment.sets_of(&view(&json!({"metadata": {"name": "node", "labels": labels}}))).unwrap();
+        let sets = allotment
+            .sets_of(allotment.place(&view(&json!({"metadata": {"name": "node", "labels": labels}}))))
+            .unwrap();
         assert_eq!(Vec::from_iter(sets.iter().map(|set| &set.name)), expected);
     }
 }
