@@ -3,7 +3,7 @@
 #   docker build --build-arg CONTROLLER=machine-config-node --tag localhost/windlass-machine-config-node:0.1.0 .
 #
 # It holds the binary, the libraries it loads and CA certificates. The tests pack theirs alike (e2e/cluster/src/image.rs).
-# Called by the name tidb-discovery, tidb-cluster's binary is the discovery service.
+# Called by the name tidb-discovery, the binaries of tidb-cluster and dm-cluster are the discovery service.
 # The backup image also runs PingCAP's tools, so it has the libraries and time zones that those load.
 # The istio image also holds helm, which renders Istio's charts. It holds no file of Istio's.
 # karmada and istio are built for size, and without the features that only other controllers ask of their dependencies.
@@ -18,7 +18,7 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry --mount=type=cache,targe
     && cargo build --locked --profile "$profile" "$by" "$program" \
     && install -D "target/$profile/$program" "/image/usr/local/bin/$program" \
     && ln -s "$program" /image/usr/local/bin/controller \
-    && if [ "$CONTROLLER" = tidb-cluster ]; then ln -s "$program" /image/usr/local/bin/tidb-discovery; fi \
+    && case "$CONTROLLER" in tidb-cluster | dm-cluster) ln -s "$program" /image/usr/local/bin/tidb-discovery ;; esac \
     && ldd "target/$profile/$program" | grep -o '/[^ ]*' | xargs cp --parents --target-directory=/image \
     && cp --parents /etc/ssl/certs/ca-certificates.crt /image
 RUN if [ "$CONTROLLER" = backup ]; then \

@@ -52,7 +52,7 @@ jobs:
           persist-credentials: false
       - name: Build each image and start it
         run: |
-          for controller in machine-config-{render,node,drain,agent,generate,images} tidb-cluster backup karmada workloads istio; do
+          for controller in machine-config-{render,node,drain,agent,generate,images} {tidb,dm}-cluster tidb-monitoring backup karmada workloads istio; do
             docker build --build-arg "CONTROLLER=$controller" --tag "$controller" .
             docker run --rm "$controller" --version
           done

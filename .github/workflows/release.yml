@@ -106,6 +106,8 @@ jobs:
           - machine-config-images
           - tidb-cluster
           - backup
+          - dm-cluster
+          - tidb-monitoring
           - karmada
           - workloads
           - istio

@@ -85,7 +85,7 @@ groups:
           label_replace(time() - max by (namespace, controller, object, reason) (windlass_waiting_since_seconds{
             reason!~"Paused|Partition|Ignored|LifecycleHook|WithoutEffect|NotOwned|NotUpgradablePods|NoNode|RevisionInUse",
             reason!~"JobRunning|BackupRunning|CompactionRunning|GroupBusy|GroupTurn|DataInUse|StillActive|Parallelism",
-            reason!~"OutsideWindow|NodeHeld|NodeDegraded",
+            reason!~"OutsideWindow|NodeHeld|NodeDegraded|CoolingDown",
             controller!="machine-config-drain", controller!="machine-config-agent"
           }) > 3 * 3600, "namespace", "$1", "object", "(.+)/.+")
           unless on (controller, object, reason) ALERTS{alertname="WindlassObjectBlocked"}

@@ -1,4 +1,4 @@
-# The controller's image. Each cluster's discovery service runs it too.
+# The controller's image. Each cluster's discovery service and initializer run it too.
 image:
   # Empty means global.image.registry, or else "localhost": an image already loaded on the nodes.
   registry: ""
@@ -21,10 +21,12 @@ clusterPermissions:
   persistentvolumes: true
   # To check that a volume can grow.
   storageclasses: true
-# Serve only the TidbClusters whose labels match, such as "team=shop,tier!=test".
+# Serve only the TidbClusters, initializers and autoscalers whose labels match, such as "team=shop,tier!=test".
 selector: ""
-# Such as {VolumeReplacing: true}.
+# Of AdvancedStatefulSet, AutoScaling and VolumeReplacing, as in {AutoScaling: true}.
 featureGates: {}
+# Stamp the time on each StatefulSet once a minute. Only upstream's pod webhook needs that.
+periodicity: false
 
 # How often a settled cluster's servers are asked how they are.
 pollPeriod: 30s
@@ -62,7 +64,7 @@ leaderElection:
   upstreamRelease: ""
 
 crds:
-  # Apply the CRD before each install and upgrade.
+  # Apply the CRDs before each install and upgrade.
   install: true
 
 metrics:

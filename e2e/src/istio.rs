@@ -43,7 +43,7 @@ impl Mesh {
     pub async fn new() -> Self {
         static CRDS: Once = Once::new();
         let (sandbox, turn) =
-            (Sandbox::on("WINDLASS_API_KUBECONFIG", "istio", &CRDS).await, TURN.lock().await);
+            (Sandbox::on("WINDLASS_API_KUBECONFIG", &["istio"], &CRDS).await, TURN.lock().await);
         clear_away(&sandbox).await;
         Self::of(sandbox, Some(turn))
     }

@@ -31,15 +31,17 @@ pub struct Controller {
 impl Sandbox {
     pub async fn new() -> Self {
         static CRDS: Once = Once::new();
-        Self::on("WINDLASS_API_KUBECONFIG", "machine-config-render", &CRDS).await
+        Self::on("WINDLASS_API_KUBECONFIG", &["machine-config-render"], &CRDS).await
     }
 
-    /// A sandbox on the server whose kubeconfig `variable` names, where `program` installs its CRDs `once`.
-    pub(crate) async fn on(variable: &str, program: &str, once: &Once) -> Self {
+    /// A sandbox on the server whose kubeconfig `variable` names, where `programs` install their CRDs `once`.
+    pub(crate) async fn on(variable: &str, programs: &[&str], once: &Once) -> Self {
         let kubeconfig = std::env::var_os(variable).map(PathBuf::from);
         let kubeconfig =
             kubeconfig.expect("these tests need an API server; run them with `cargo xtask test`");
-        once.call_once(|| install_crds(program, &kubeconfig).expect("the CRDs install"));
+        once.call_once(|| {
+            programs.iter().for_each(|it| install_crds(it, &kubeconfig).expect("the CRDs install"))
+        });
         Self::at(kubeconfig).await
     }
 

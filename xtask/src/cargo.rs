@@ -83,6 +83,7 @@ pub fn build_command() -> Result<PathBuf> {
 pub fn bench(args: &[OsString]) -> Result<()> {
     let names: &[&str] = match args.first().and_then(|subject| subject.to_str()) {
         Some("tidb") => &["bench", "tidb-cluster"],
+        Some("tidb-companions") => &["bench", "tidb-cluster", "dm-cluster", "tidb-monitoring"],
         Some("backup") => &["bench", "backup"],
         Some("workloads") => &["bench", "workloads"],
         Some("plan") => return bench_plan(args),

@@ -12,7 +12,7 @@ pub const MACHINE_CONFIG: [&str; 4] =
 /// Those that the machine-config chart leaves out by default.
 pub const MACHINE_CONFIG_OPTIONS: [&str; 2] = ["machine-config-generate", "machine-config-images"];
 
-pub const TIDB: [&str; 2] = ["tidb-cluster", "backup"];
+pub const TIDB: [&str; 4] = ["tidb-cluster", "backup", "dm-cluster", "tidb-monitoring"];
 
 pub const KARMADA: [&str; 1] = ["karmada"];
 
@@ -27,7 +27,7 @@ pub fn load_images(cluster: &Cluster, binaries: &Path, controllers: &[&str]) -> 
     for controller in controllers {
         let program = format!("windlass-{controller}");
         let name = format!("localhost/{program}:{}", env!("CARGO_PKG_VERSION"));
-        let aliases: &[&str] = if *controller == "tidb-cluster" { &["tidb-discovery"] } else { &[] };
+        let aliases: &[&str] = if controller.ends_with("-cluster") { &["tidb-discovery"] } else { &[] };
         let tools = if *controller == "istio" { vec![cluster.programs().bin().join("helm")] } else { vec![] };
         cluster.load(&Image::of_program(&name, &binaries.join(program), aliases, &tools)?)?;
     }

@@ -22,3 +22,24 @@ Takes a dict: `root`, and the role's `name`. The output ends inside the role's `
 {{- $served := .root.Values.leaderElection.upstreamNamespace | default .root.Release.Namespace -}}
 {{ include "windlass.role" (dict "root" .root "namespace" $served "name" .name) }}
 {{- end }}
+
+{{/* The cluster-wide rights in effect, as YAML. The flags and the RBAC both come from here, so that they agree. */}}
+{{- define "windlass.tidb.permissions" -}}
+{{- range $resource, $granted := .Values.clusterPermissions }}
+{{ $resource }}: {{ or $.Values.clusterScoped $granted }}
+{{- end }}
+{{- end }}
+
+{{/* The value of --feature-gates. */}}
+{{- define "windlass.tidb.gates" -}}
+{{- $gates := list }}
+{{- range $gate, $on := .Values.featureGates }}{{ $gates = append $gates (printf "%s=%t" $gate $on) }}{{ end -}}
+{{ join "," $gates | quote }}
+{{- end }}
+
+{{/* The rule for StatefulSets, native and Advanced. */}}
+{{- define "windlass.tidb.setRule" -}}
+- apiGroups: [apps, apps.pingcap.com]
+  resources: [statefulsets]
+  verbs: [get, list, watch, create, patch, delete]
+{{- end }}

@@ -1,1 +1,2 @@
-{{ include "windlass.install" (dict "root" . "crds" (list "tidbclusters.pingcap.com")) }}
+{{- $crds := list "tidbclusters.pingcap.com" "tidbinitializers.pingcap.com" "tidbclusterautoscalers.pingcap.com" -}}
+{{ include "windlass.install" (dict "root" . "crds" $crds) }}

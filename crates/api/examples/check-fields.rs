@@ -11,7 +11,10 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use windlass_api::{
     karmada::Karmada,
-    tidb::{Backup, BackupSchedule, CompactBackup, Restore, TidbCluster},
+    tidb::{
+        Backup, BackupSchedule, ClusterInitializer, CompactBackup, DmCluster, Restore, TidbCluster,
+        TidbClusterAutoScaler, TidbDashboard, TidbMonitor, TidbNgMonitoring,
+    },
 };
 
 /// Kubernetes dropped this field of ephemeral volumes in 1.29, and it never had an effect.
@@ -25,6 +28,12 @@ fn main() -> Result<()> {
     check::<Restore>(&crds)?;
     check::<BackupSchedule>(&crds)?;
     check::<CompactBackup>(&crds)?;
+    check::<DmCluster>(&crds)?;
+    check::<ClusterInitializer>(&crds)?;
+    check::<TidbClusterAutoScaler>(&crds)?;
+    check::<TidbMonitor>(&crds)?;
+    check::<TidbNgMonitoring>(&crds)?;
+    check::<TidbDashboard>(&crds)?;
     check::<Karmada>(&upstream.join("karmada/crds"))
 }
 

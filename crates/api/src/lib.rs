@@ -56,10 +56,15 @@ pub mod tidb;
 ))]
 mod schema;
 
-#[cfg(feature = "openshift-config")]
+#[cfg(any(feature = "openshift-config", feature = "tidb"))]
 mod records;
 
-#[cfg(any(feature = "kruise-apps", feature = "kruise-policy", feature = "openshift-config"))]
+#[cfg(any(
+    feature = "kruise-apps",
+    feature = "kruise-policy",
+    feature = "openshift-config",
+    feature = "tidb"
+))]
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

@@ -1,8 +1,7 @@
 //! The program: its flags, upstream's, and its wiring.
 
 use windlass_runtime::{Lock, Program, Runtime, UpstreamFlags, Verdict};
-use windlass_tidb_client::{Connector, Url, parse_proxy};
-use windlass_tidb_manager::{Installation, RENAMED_FLAGS};
+use windlass_tidb_manager::{Installation, RENAMED_FLAGS, Route};
 
 use crate::{Settings, backup, caches::Caches, compaction, restore, schedule};
 
@@ -10,9 +9,8 @@ use crate::{Settings, backup, caches::Caches, compaction, restore, schedule};
 pub struct Cli {
     #[command(flatten)]
     settings: Settings,
-    /// Reach the clusters' PD through this HTTP proxy, as when running outside Kubernetes
-    #[arg(long, value_parser = parse_proxy, value_name = "URL")]
-    cluster_proxy: Option<Url>,
+    #[command(flatten)]
+    route: Route,
     #[command(flatten)]
     installation: Installation,
 }
@@ -51,6 +49,7 @@ impl Program for Cli {
             "cluster-permission-pv",
             "cluster-permission-sc",
             "detect-node-failure",
+            "pod-webhook-enabled",
             "test-mode",
         ],
     };
@@ -69,7 +68,7 @@ impl Program for Cli {
 
     fn start(self, runtime: &Runtime) -> anyhow::Result<()> {
         let caches = Caches::open(runtime)?;
-        backup::start(runtime, &caches, &self.settings, Connector::new(self.cluster_proxy));
+        backup::start(runtime, &caches, &self.settings, self.route.connector());
         restore::start(runtime, &caches, &self.settings);
         compaction::start(runtime, &caches, &self.settings);
         schedule::start(runtime, &caches, &self.settings);

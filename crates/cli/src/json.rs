@@ -104,7 +104,9 @@ pub fn is_silent(kind: &str) -> bool {
 
 /// Whether its controller has yet to report on the latest spec.
 pub fn is_unobserved(object: &Value) -> bool {
-    let may_have_none = |kind| is_silent(kind) || ["BackupSchedule", "AdvancedCronJob"].contains(&kind);
+    let may_have_none = |kind| {
+        is_silent(kind) || ["BackupSchedule", "AdvancedCronJob", "TidbClusterAutoScaler"].contains(&kind)
+    };
     match object["status"]["observedGeneration"].as_u64() {
         Some(observed) => observed < count(&object["metadata"]["generation"]),
         None => object["status"].is_null() && !may_have_none(text(&object["kind"])),

@@ -16,6 +16,18 @@ pub const GENERATE: &str = windlass_machine_config_generate::Cli::NAME;
 pub const IMAGES: &str = windlass_machine_config_images::Cli::NAME;
 pub const WORKLOADS: &str = windlass_workloads::Cli::NAME;
 
+const MEMBER_FLAGS: &[&str] =
+    &["feature-gates", "features", "tidb-discovery-image", "auto-failover", "disruption-budgets"];
+/// Of the programs for TiDB that have several.
+const TIDB_CONTROLLERS: [(&str, &str); 6] = [
+    ("TidbCluster", "tidb-cluster"),
+    ("TidbInitializer", "tidb-initializer"),
+    ("TidbClusterAutoScaler", "tidb-autoscaler"),
+    ("TidbMonitor", "tidb-monitor"),
+    ("TidbNGMonitoring", "tidb-ng-monitoring"),
+    ("TidbDashboard", "tidb-dashboard"),
+];
+
 type Start = for<'a> fn(&'a Preview, &'a [String]) -> LocalBoxFuture<'a, anyhow::Result<Understudy>>;
 
 /// A program, with the kinds on which it acts first.
@@ -34,11 +46,21 @@ pub struct Product {
 }
 
 /// Each comes after those whose output it reads.
-pub static PRODUCTS: LazyLock<[Product; 8]> = LazyLock::new(|| {
+pub static PRODUCTS: LazyLock<[Product; 10]> = LazyLock::new(|| {
     let machine_kinds = vec![
         Kind::of::<machine_config::MachineConfigPool>(),
         Kind::of::<machine_config::MachineConfig>(),
         Kind::of::<openshift_operator::MachineConfiguration>(),
+    ];
+    let tidb_kinds = vec![
+        Kind::of::<tidb::TidbCluster>(),
+        Kind::of::<tidb::ClusterInitializer>(),
+        Kind::of::<tidb::TidbClusterAutoScaler>(),
+    ];
+    let monitoring_kinds = vec![
+        Kind::of::<tidb::TidbMonitor>(),
+        Kind::of::<tidb::TidbNgMonitoring>(),
+        Kind::of::<tidb::TidbDashboard>(),
     ];
     let backup_kinds = vec![
         Kind::of::<tidb::BackupSchedule>(),
@@ -74,10 +96,16 @@ pub static PRODUCTS: LazyLock<[Product; 8]> = LazyLock::new(|| {
             vec![Kind::of::<machine_config::PinnedImageSet>()],
             &["feature-gates", "payload-version", "operator-namespace", "machine-api-namespace"],
         ),
-        Product::of::<windlass_tidb_cluster::Cli>(
+        Product::of::<windlass_tidb_cluster::Cli>("tidb-operator", tidb_kinds, MEMBER_FLAGS),
+        Product::of::<windlass_dm_cluster::Cli>(
             "tidb-operator",
-            vec![Kind::of::<tidb::TidbCluster>()],
-            &["feature-gates", "features", "tidb-discovery-image", "auto-failover", "disruption-budgets"],
+            vec![Kind::of::<tidb::DmCluster>()],
+            MEMBER_FLAGS,
+        ),
+        Product::of::<windlass_tidb_monitoring::Cli>(
+            "tidb-operator",
+            monitoring_kinds,
+            &["feature-gates", "features"],
         ),
         Product::of::<windlass_backup::Cli>("tidb-operator", backup_kinds, &["time-zone"]),
         Product::of::<windlass_karmada::Cli>(
@@ -172,7 +200,9 @@ impl Product {
             return Some(format!("--controllers={left_out},*"));
         }
         let chosen = WORKLOAD_KINDS.iter().filter(|it| kinds.contains(&&it.stored())).map(|it| it.controller);
-        let chosen = Vec::from_iter(chosen);
+        let of_tidb =
+            TIDB_CONTROLLERS.into_iter().filter(|(name, _)| kinds.iter().any(|it| it.name() == *name));
+        let chosen = Vec::from_iter(chosen.chain(of_tidb.map(|(_, controller)| controller)));
         (!chosen.is_empty()).then(|| format!("--controllers={}", chosen.join(",")))
     }
 }

@@ -18,7 +18,7 @@ const ONCE_INJECTED: [&str; 4] = ["tcp_port", "http_port", "tcp_port_secure", "h
 
 /// Either the live template or the one that upstream last applied may match. The first can differ by what a
 /// webhook or a person did to it, which upstream leaves alone too.
-pub(crate) fn pod_is_edited(live: &StatefulSet, wanted: &PodTemplateSpec, inputs: &Inputs) -> bool {
+pub fn known_templates(live: &StatefulSet) -> impl Iterator<Item = PodTemplateSpec> {
     #[derive(Deserialize)]
     struct Applied {
         template: PodTemplateSpec,
@@ -26,8 +26,12 @@ pub(crate) fn pod_is_edited(live: &StatefulSet, wanted: &PodTemplateSpec, inputs
     let applied = live.metadata.annotations.as_ref().and_then(|annotations| annotations.get(LAST_APPLIED));
     let applied =
         applied.and_then(|text| serde_json::from_str::<Applied>(text).ok()).map(|applied| applied.template);
-    let mut templates = applied.iter().chain(live.spec.as_ref().map(|spec| &spec.template));
-    templates.all(|template| meaning(template, wanted, inputs) != meaning(wanted, template, inputs))
+    applied.into_iter().chain(live.spec.as_ref().map(|spec| spec.template.clone()))
+}
+
+pub(crate) fn pod_is_edited(live: &StatefulSet, wanted: &PodTemplateSpec, inputs: &Inputs) -> bool {
+    known_templates(live)
+        .all(|template| meaning(&template, wanted, inputs) != meaning(wanted, &template, inputs))
 }
 
 /// Whether the API server would make the live template of this one, scripts and all.

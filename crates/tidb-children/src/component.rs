@@ -1,10 +1,10 @@
-//! The nine components, and the fields that each of them declares under a type of its own.
+//! The components, and the fields that each of them declares under a type of its own.
 
 use std::fmt;
 
 use windlass_api::tidb::{ComponentSpec, PdmsSpec, StorageVolume, TidbClusterSpec};
 
-use crate::given;
+use crate::{Family, Names, given};
 
 /// In the order in which a pass visits them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,9 +18,14 @@ pub enum Component {
     Pump,
     TiDb,
     TiCdc,
+    DmMaster,
+    DmWorker,
+    NgMonitoring,
+    Dashboard,
 }
 
 impl Component {
+    /// Those of a TidbCluster.
     pub const ALL: [Self; 9] = [
         Self::Tso,
         Self::Scheduling,
@@ -32,6 +37,8 @@ impl Component {
         Self::TiDb,
         Self::TiCdc,
     ];
+
+    pub const DM: [Self; 2] = [Self::DmMaster, Self::DmWorker];
 
     /// As in names, labels and fields.
     pub fn name(self) -> &'static str {
@@ -45,22 +52,36 @@ impl Component {
             Self::Pump => "pump",
             Self::TiDb => "tidb",
             Self::TiCdc => "ticdc",
+            Self::DmMaster => "dm-master",
+            Self::DmWorker => "dm-worker",
+            Self::NgMonitoring => "ng-monitoring",
+            Self::Dashboard => "tidb-dashboard",
         }
     }
 
     pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|component| component.name() == name)
+        let mut all = Self::ALL.into_iter().chain(Self::DM).chain([Self::NgMonitoring, Self::Dashboard]);
+        all.find(|component| component.name() == name)
     }
 
     pub fn is_microservice(self) -> bool {
         matches!(self, Self::Tso | Self::Scheduling)
     }
 
+    /// Its members form an etcd, elect a leader, and keep the list of all the cluster's members.
+    pub fn has_quorum(self) -> bool {
+        matches!(self, Self::Pd | Self::DmMaster)
+    }
+
     /// The path of one of the component's fields, for messages.
     pub(crate) fn field(self, rest: impl fmt::Display) -> String {
-        match self.is_microservice() {
-            true => format!("spec.pdms[{}].{rest}", self.name()),
-            false => format!("spec.{}.{rest}", self.name()),
+        match self {
+            Self::Tso | Self::Scheduling => format!("spec.pdms[{}].{rest}", self.name()),
+            Self::DmMaster => format!("spec.master.{rest}"),
+            Self::DmWorker => format!("spec.worker.{rest}"),
+            Self::NgMonitoring => format!("spec.ngMonitoring.{rest}"),
+            Self::Dashboard => format!("spec.{rest}"),
+            _ => format!("spec.{}.{rest}", self.name()),
         }
     }
 }
@@ -77,6 +98,10 @@ impl fmt::Display for Component {
             Self::Pump => "Pump",
             Self::TiDb => "TiDB",
             Self::TiCdc => "TiCDC",
+            Self::DmMaster => "DM-master",
+            Self::DmWorker => "DM-worker",
+            Self::NgMonitoring => "NG Monitoring",
+            Self::Dashboard => "Dashboard",
         })
     }
 }
@@ -135,11 +160,35 @@ impl<'a> Declared<'a> {
             Component::Pump => declared!(spec.pump.as_ref()),
             Component::TiDb => declared!(spec.tidb.as_ref(), storage_volumes),
             Component::TiCdc => declared!(spec.ticdc.as_ref(), storage_volumes),
+            Component::DmMaster | Component::DmWorker | Component::NgMonitoring | Component::Dashboard => {
+                None
+            }
         }
     }
 
-    pub fn all(spec: &'a TidbClusterSpec) -> impl Iterator<Item = Self> {
-        Component::ALL.into_iter().filter_map(|component| Self::of(spec, component))
+    /// As [`Self::of`], for an owner of any family.
+    pub fn by(names: Names<'a>, component: Component) -> Option<Self> {
+        let plain = |common, replicas, base_image| Self::new(component, common, replicas, base_image, &None);
+        match (names.family(), component) {
+            (Family::Tidb, _) => Self::of(names.spec(), component),
+            (Family::Dm(dm), Component::DmMaster) => {
+                dm.master.as_ref().map(|own| plain(&own.common, own.replicas, &own.base_image))
+            }
+            (Family::Dm(dm), Component::DmWorker) => {
+                dm.worker.as_ref().map(|own| plain(&own.common, own.replicas, &own.base_image))
+            }
+            (Family::NgMonitoring(own, _), Component::NgMonitoring) => {
+                Some(Self { storage_volumes: &own.storage_volumes, ..plain(&own.common, 1, &own.base_image) })
+            }
+            (Family::Dashboard(own, _), Component::Dashboard) => {
+                Some(Self { storage_volumes: &own.storage_volumes, ..plain(&own.common, 1, &own.base_image) })
+            }
+            _ => None,
+        }
+    }
+
+    pub fn all(names: Names<'a>) -> impl Iterator<Item = Self> {
+        names.family().components().iter().filter_map(move |component| Self::by(names, *component))
     }
 
     fn new(

@@ -1,12 +1,9 @@
-//! The discovery service, which tells a new PD whether to found its cluster or to join it.
+//! The discovery service, which tells a new PD or DM-master whether to found its cluster or to join it.
 
 use std::sync::{Arc, LazyLock};
 
 use k8s_openapi::api::apps::v1::{Deployment, DeploymentSpec, DeploymentStrategy};
-use k8s_openapi::api::core::v1::{
-    ConfigMapProjection, DownwardAPIProjection, PodTemplateSpec, ProjectedVolumeSource, ServiceAccount,
-    ServiceAccountTokenProjection, Volume, VolumeProjection,
-};
+use k8s_openapi::api::core::v1::{PodTemplateSpec, ServiceAccount};
 use k8s_openapi::api::rbac::v1::{PolicyRule, Role, RoleBinding, RoleRef, Subject};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
 use serde::Serialize;
@@ -15,10 +12,10 @@ use windlass_api::tidb::DiscoverySpec;
 use windlass_runtime::Digest;
 use windlass_runtime::{Labels, Object, Patch, Write};
 
-use crate::pod::{Inputs, Layout, Pod, ProbeTiming, env, field_file, files};
+use crate::pod::{Inputs, Layout, Pod, ProbeTiming, TOKEN_FOLDER, env, token_volume};
 use crate::service::WantedService;
 use crate::view::{self, LAST_APPLIED_POD};
-use crate::{FINGERPRINT, Names, names};
+use crate::{FINGERPRINT, Names};
 
 const COMPONENT: &str = "discovery";
 const PORTS: [(&str, i32); 2] = [("discovery", 10261), ("proxy", 10262)];
@@ -34,7 +31,7 @@ pub struct DiscoveryObjects {
 }
 
 pub(crate) fn writes(names: Names, live: &DiscoveryObjects, image: &str) -> Vec<Write> {
-    if names.spec().pd.is_none() && !names.is_across_k8s() {
+    if names.replicas(names.coordinator()).is_none() && !names.is_across_k8s() {
         return Vec::new();
     }
     let pod = DiscoveryPod::of(names, image);
@@ -53,7 +50,7 @@ pub(crate) fn writes(names: Names, live: &DiscoveryObjects, image: &str) -> Vec<
 }
 
 fn selector(names: Names) -> Labels {
-    names::selector(names.instance(), COMPONENT)
+    names.labels(&names.discovery_instance(), COMPONENT)
 }
 
 fn metadata(names: Names) -> ObjectMeta {
@@ -75,7 +72,8 @@ fn rule(group: &str, resource: &str, name: Option<&str>, verbs: &[&str]) -> Poli
 }
 
 fn role(names: Names, live: Option<&Object<view::Role>>, is_being_bound: bool) -> Option<Write> {
-    let own_cluster = rule("pingcap.com", "tidbclusters", Some(names.cluster()), &["get"]);
+    let resource = if names.is_dm() { "dmclusters" } else { "tidbclusters" };
+    let own_cluster = rule("pingcap.com", resource, Some(names.cluster()), &["get"]);
     let rules = [&own_cluster, &rule("", "secrets", Some(&names.client_secret()), &["get"])];
     let Some(live) = live else {
         return Some(Write::create(&Role {
@@ -171,6 +169,7 @@ impl<'a> DiscoveryPod<'a> {
         let spec = names.spec().discovery.as_deref().unwrap_or(&UNSET);
         let mut inputs = Inputs::resolve(names, COMPONENT, &spec.common, image.into());
         inputs.set_env(&["MY_POD_NAMESPACE", "TZ", "TC_NAME"], [("TZ", names.time_zone_or_utc())]);
+        inputs.labels.extend(selector(names));
         inputs.service_account = Some(names.discovery().into());
         Self {
             inputs,
@@ -205,30 +204,7 @@ impl Layout for DiscoveryPod<'_> {
             pod.main.env.get_or_insert_default().push(env(switch, "true"));
         }
         if pod.inputs.automount_service_account_token == Some(false) {
-            pod.attach(token_volume(), "/var/run/secrets/kubernetes.io/serviceaccount");
+            pod.attach(token_volume(), TOKEN_FOLDER);
         }
     }
-}
-
-/// What Kubernetes would have mounted: discovery cannot work without reading its TidbCluster.
-fn token_volume() -> Volume {
-    let token = ServiceAccountTokenProjection {
-        path: "token".into(),
-        expiration_seconds: Some(3607),
-        audience: None,
-    };
-    let ca = ConfigMapProjection {
-        name: "kube-root-ca.crt".into(),
-        items: files(&[("ca.crt", "ca.crt")]),
-        optional: None,
-    };
-    let namespace =
-        DownwardAPIProjection { items: Some(vec![field_file("namespace", "metadata.namespace")]) };
-    let sources = vec![
-        VolumeProjection { service_account_token: Some(token), ..Default::default() },
-        VolumeProjection { config_map: Some(ca), ..Default::default() },
-        VolumeProjection { downward_api: Some(namespace), ..Default::default() },
-    ];
-    let projected = ProjectedVolumeSource { sources: Some(sources), default_mode: None };
-    Volume { name: "kube-api-access".into(), projected: Some(projected), ..Default::default() }
 }

@@ -14,6 +14,13 @@ pub struct Fingerprint {
     pub(crate) config: Digest,
 }
 
+impl Fingerprint {
+    /// Of pods that have no ConfigMap in this sense.
+    pub fn of_pod(pod: Digest) -> Self {
+        Self { pod, script: Digest::default(), config: Digest::default() }
+    }
+}
+
 /// A release that hashes differently must change this. It then sees each StatefulSet as for the first time,
 /// and restarts nothing.
 const FORMAT: &str = "1";

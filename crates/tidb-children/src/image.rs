@@ -9,6 +9,9 @@ use crate::{Component, given};
 pub(crate) fn image(spec: &TidbClusterSpec, declared: &Declared) -> String {
     // An empty version of the component's own hides the cluster's, so that `baseImage` can hold a tag.
     let version = declared.common.version.as_deref().or(given(&spec.version));
+    if declared.component == Component::Dashboard {
+        return retagged(declared.base_image.unwrap_or(default_base(declared.component)), version);
+    }
     let base = match (declared.base_image, version, given(&declared.common.image)) {
         (Some(base), ..) => base,
         (None, None, Some(image)) => return image.into(),
@@ -18,6 +21,14 @@ pub(crate) fn image(spec: &TidbClusterSpec, declared: &Declared) -> String {
         Some("") | None => base.into(),
         Some(version) => format!("{base}:{version}"),
     }
+}
+
+fn retagged(image: &str, version: Option<&str>) -> String {
+    let untagged =
+        image.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).map_or(image, |(name, _)| name);
+    version
+        .filter(|version| !version.is_empty())
+        .map_or(image.into(), |version| format!("{untagged}:{version}"))
 }
 
 /// `None` for a component that is not in the spec.
@@ -34,6 +45,9 @@ fn default_base(component: Component) -> &'static str {
         Component::Pump => "pingcap/tidb-binlog",
         Component::TiDb => "pingcap/tidb",
         Component::TiCdc => "pingcap/ticdc",
+        Component::DmMaster | Component::DmWorker => "pingcap/dm",
+        Component::NgMonitoring => "pingcap/ng-monitoring",
+        Component::Dashboard => "pingcap/tidb-dashboard",
     }
 }
 

@@ -10,16 +10,16 @@ pub struct Invalid {
 }
 
 impl Invalid {
-    pub(crate) fn new(field: impl Display, cause: impl Display) -> Self {
+    pub fn new(field: impl Display, cause: impl Display) -> Self {
         Self { field: field.to_string(), cause: cause.to_string() }
     }
 
     /// Puts the path of the parent before the field's. Paths are built only for a spec that is refused.
-    pub(crate) fn under(self, path: impl FnOnce(String) -> String) -> Self {
+    pub fn under(self, path: impl FnOnce(String) -> String) -> Self {
         Self { field: path(self.field), ..self }
     }
 }
 
-pub(crate) fn require(holds: bool, field: impl Display, cause: impl Display) -> Result<(), Invalid> {
+pub fn require(holds: bool, field: impl Display, cause: impl Display) -> Result<(), Invalid> {
     if holds { Ok(()) } else { Err(Invalid::new(field, cause)) }
 }

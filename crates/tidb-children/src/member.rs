@@ -218,9 +218,12 @@ impl<'a> Member<'a> {
             files,
             start: self.description.start.as_ref().map(|start| &start.inputs as _),
             fingerprint: self.fingerprint,
-            // TiProxy reloads its file.
-            restarts_on_change: self.component() != Component::TiProxy
-                && strategy.is_some_and(|name| name == "RollingUpdate"),
+            restarts_on_change: match self.component() {
+                // It reloads its file.
+                Component::TiProxy => false,
+                Component::NgMonitoring => strategy.is_none_or(|name| name != "InPlace"),
+                _ => strategy.is_some_and(|name| name == "RollingUpdate"),
+            },
         })
     }
 

@@ -5,7 +5,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference}
 use windlass_api::tidb::{ClusterRef, TidbCluster, TidbClusterSpec};
 use windlass_runtime::Labels;
 
-use crate::{Component, given, is_on};
+use crate::{Component, Family, Ordinals, Slots, component::Declared, given, is_on};
 
 /// The keys of the labels that every child has.
 pub mod label {
@@ -19,10 +19,14 @@ pub mod label {
 
 pub(crate) const PD_CLIENT_PORT: i32 = 2379;
 pub(crate) const PD_PEER_PORT: i32 = 2380;
+pub(crate) const DM_MASTER_PORT: i32 = 8261;
+pub(crate) const DM_WORKER_PORT: i32 = 8262;
+pub(crate) const NG_MONITORING_PORT: i32 = 12020;
+pub(crate) const DASHBOARD_PORT: i32 = 12333;
 
-pub(crate) fn selector(instance: &str, component: &str) -> Labels {
+pub(crate) fn selector(application: &str, instance: &str, component: &str) -> Labels {
     let labels = [
-        (label::NAME, "tidb-cluster"),
+        (label::NAME, application),
         (label::MANAGED_BY, "tidb-operator"),
         (label::INSTANCE, instance),
         (label::COMPONENT, component),
@@ -32,9 +36,10 @@ pub(crate) fn selector(instance: &str, component: &str) -> Labels {
 
 /// The headless Service that gives each pod its name.
 pub(crate) fn peer_service(cluster: &str, component: &str) -> String {
-    match component == Component::Pump.name() {
-        true => format!("{cluster}-{component}"),
-        false => format!("{cluster}-{component}-peer"),
+    match Component::from_name(component) {
+        Some(Component::Pump | Component::NgMonitoring) => format!("{cluster}-{component}"),
+        Some(Component::Dashboard) => format!("{cluster}-{component}-exposed"),
+        _ => format!("{cluster}-{component}-peer"),
     }
 }
 
@@ -49,11 +54,47 @@ pub(crate) fn scheme(tls: bool) -> &'static str {
 #[derive(Clone, Copy)]
 pub struct Names<'a> {
     cluster: &'a TidbCluster,
+    family: &'a Family,
 }
 
 impl<'a> Names<'a> {
     pub fn of(cluster: &'a TidbCluster) -> Self {
-        Self { cluster }
+        Self::in_family(cluster, &Family::Tidb)
+    }
+
+    pub(crate) fn in_family(cluster: &'a TidbCluster, family: &'a Family) -> Self {
+        Self { cluster, family }
+    }
+
+    pub fn family(self) -> &'a Family {
+        self.family
+    }
+
+    pub fn is_dm(self) -> bool {
+        matches!(self.family, Family::Dm(_))
+    }
+
+    /// The component that knows who the cluster's members are.
+    pub fn coordinator(self) -> Component {
+        if self.is_dm() { Component::DmMaster } else { Component::Pd }
+    }
+
+    /// `None` for a component that is not in the spec.
+    pub fn replicas(self, component: Component) -> Option<u32> {
+        Declared::by(self, component).map(|declared| declared.replicas.try_into().unwrap_or(0))
+    }
+
+    pub fn slots_annotation(component: Component) -> String {
+        format!("{}.tidb.pingcap.com/delete-slots", component.name())
+    }
+
+    pub fn slots(self, component: Component) -> Slots {
+        self.annotation(&Self::slots_annotation(component)).and_then(Slots::parse).unwrap_or_default()
+    }
+
+    /// Those of the replicas in the spec.
+    pub fn regular_ordinals(self, component: Component) -> Ordinals {
+        self.slots(component).ordinals(self.replicas(component).unwrap_or_default())
     }
 
     pub fn cluster(self) -> &'a str {
@@ -64,10 +105,10 @@ impl<'a> Names<'a> {
         self.cluster.metadata.namespace.as_deref().unwrap_or("default")
     }
 
-    /// The value of the children's instance label: the cluster's own label if it has one, or else its name.
+    /// The value of the children's instance label: a TidbCluster's own label if it has one, or else its name.
     pub fn instance(self) -> &'a str {
         let own = self.cluster.metadata.labels.as_ref().and_then(|labels| labels.get(label::INSTANCE));
-        own.map_or(self.cluster(), String::as_str)
+        own.filter(|_| *self.family == Family::Tidb).map_or(self.cluster(), String::as_str)
     }
 
     pub fn set(self, component: Component) -> String {
@@ -84,22 +125,35 @@ impl<'a> Names<'a> {
 
     /// The name of all of discovery's objects.
     pub fn discovery(self) -> String {
-        format!("{}-discovery", self.cluster())
+        format!("{}{}-discovery", self.cluster(), if self.is_dm() { "-dm" } else { "" })
+    }
+
+    /// A DMCluster's differs, as a TidbCluster may have the same name.
+    pub fn discovery_instance(self) -> String {
+        format!("{}{}", self.instance(), if self.is_dm() { "-dm" } else { "" })
     }
 
     /// The Secret with the certificate that clients of the cluster present, this controller included.
     pub fn client_secret(self) -> String {
-        client_secret(self.cluster())
+        if self.is_dm() {
+            format!("{}-dm-client-secret", self.cluster())
+        } else {
+            client_secret(self.cluster())
+        }
     }
 
     pub fn selector(self, component: Component) -> Labels {
-        selector(self.instance(), component.name())
+        self.labels(self.instance(), component.name())
+    }
+
+    pub fn labels(self, instance: &str, component: &str) -> Labels {
+        selector(self.family.application(), instance, component)
     }
 
     pub fn owner(self) -> OwnerReference {
         OwnerReference {
             api_version: TidbCluster::API_VERSION.into(),
-            kind: TidbCluster::KIND.into(),
+            kind: self.family.kind().into(),
             name: self.cluster().into(),
             uid: self.cluster.metadata.uid.clone().unwrap_or_default(),
             controller: Some(true),
@@ -125,6 +179,10 @@ impl<'a> Names<'a> {
             Component::Pump => 8250,
             Component::TiDb => 10080,
             Component::TiCdc => 8301,
+            Component::DmMaster => DM_MASTER_PORT,
+            Component::DmWorker => DM_WORKER_PORT,
+            Component::NgMonitoring => NG_MONITORING_PORT,
+            Component::Dashboard => DASHBOARD_PORT,
         };
         self.server_url_at(component, ordinal, port)
     }
@@ -134,8 +192,11 @@ impl<'a> Names<'a> {
         self.url(&host, self.namespace(), self.domain(), port)
     }
 
-    /// The Service of the cluster's own PD, or of the one that it joins if it has none.
+    /// The Service of the cluster's own PD, or of the one that it joins if it has none. Of a DMCluster, its masters'.
     pub fn pd_url(self) -> String {
+        if self.is_dm() {
+            return self.url(&self.set(Component::DmMaster), self.namespace(), None, DM_MASTER_PORT);
+        }
         let Some(joined) = self.joined().filter(|_| self.spec().pd.is_none()) else {
             return self.url(&self.set(Component::Pd), self.namespace(), self.domain(), PD_CLIENT_PORT);
         };
@@ -154,7 +215,7 @@ impl<'a> Names<'a> {
         let service = self.peer_service(component);
         let is_local = rest == format!("{service}.{}.svc", self.namespace())
             || rest == self.pod_domain(component)
-            || (component == Component::Pump && rest == service);
+            || ((component == Component::Pump || self.is_dm()) && rest == service);
         (is_local && pod == self.pod(component, ordinal)).then_some(ordinal)
     }
 
@@ -179,7 +240,9 @@ impl<'a> Names<'a> {
     }
 
     pub(crate) fn has_discovery_tls(self) -> bool {
-        self.has_tls() && self.spec().tls_cluster.as_ref().is_some_and(|tls| is_on(tls.enable_discovery_mtls))
+        !self.is_dm()
+            && self.has_tls()
+            && self.spec().tls_cluster.as_ref().is_some_and(|tls| is_on(tls.enable_discovery_mtls))
     }
 
     /// What follows the pod's name in the address that a member advertises.
@@ -187,7 +250,7 @@ impl<'a> Names<'a> {
         qualified(&self.peer_service(component), self.namespace(), self.domain())
     }
 
-    pub(crate) fn child(self, name: String, labels: Labels) -> ObjectMeta {
+    pub fn child(self, name: String, labels: Labels) -> ObjectMeta {
         ObjectMeta {
             name: Some(name),
             namespace: Some(self.namespace().into()),

@@ -1,7 +1,7 @@
 //! Services, and the patches that bring them in line.
 //!
 //! As upstream does, this compares with the spec that was last applied, not with the live one. What others have
-//! allocated, injected or changed by hand therefore stays until the TidbCluster says something new.
+//! allocated, injected or changed by hand therefore stays until the spec says something new.
 
 use k8s_openapi::api::core::v1::{Service, ServicePort, ServiceSpec};
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
@@ -11,16 +11,16 @@ use windlass_runtime::{Labels, Object, Patch, Write};
 
 use crate::servers::is_exposed;
 use crate::view::{self, Applied};
-use crate::{Component, LAST_APPLIED, Names, given, is_on, label};
+use crate::{Component, LAST_APPLIED, Names, given, is_on, label, unless_empty};
 
-pub(crate) struct WantedService {
+pub struct WantedService {
     pub name: String,
-    labels: Labels,
-    annotations: Labels,
+    pub labels: Labels,
+    pub annotations: Labels,
     pub spec: ServiceSpec,
 }
 
-pub(crate) fn port(name: &str, number: i32) -> ServicePort {
+pub fn port(name: &str, number: i32) -> ServicePort {
     ServicePort {
         name: Some(name.into()),
         port: number,
@@ -57,13 +57,35 @@ impl WantedService {
     ) -> Self {
         let mut service =
             Self::new(names, names.set(component), names.selector(component), ports).used_by("end-user");
-        if let Some(own) = own {
-            service.labels = own.labels.clone().into_iter().chain(service.labels).collect();
-            service.annotations = own.annotations.clone();
-            service.annotations.remove(LAST_APPLIED);
-            service.spec.cluster_ip = given(&own.cluster_ip).map(Into::into);
-        }
+        own.into_iter().for_each(|own| service.take_metadata_and_address(own));
         service
+    }
+
+    fn take_metadata_and_address(&mut self, own: &tidb::ServiceSpec) {
+        self.labels = own.labels.clone().into_iter().chain(std::mem::take(&mut self.labels)).collect();
+        self.annotations = own.annotations.clone();
+        self.annotations.remove(LAST_APPLIED);
+        self.spec.cluster_ip = given(&own.cluster_ip).map(Into::into);
+    }
+
+    /// Takes all of the user's settings but the port's number, which others rely on.
+    pub fn styled(mut self, own: &tidb::ServiceSpec) -> Self {
+        self.take_metadata_and_address(own);
+        self.spec.type_ = given(&own.type_).map(Into::into);
+        if let Some((first, name)) = self.spec.ports.iter_mut().flatten().next().zip(given(&own.port_name)) {
+            first.name = Some(name.into());
+        }
+        self.balance(own);
+        self
+    }
+
+    /// The API server refuses these fields on any other type.
+    pub(crate) fn balance(&mut self, own: &tidb::ServiceSpec) {
+        if given(&own.type_) == Some("LoadBalancer") {
+            self.spec.load_balancer_ip = given(&own.load_balancer_ip).map(Into::into);
+            self.spec.load_balancer_class = given(&own.load_balancer_class).map(Into::into);
+            self.spec.load_balancer_source_ranges = unless_empty(own.load_balancer_source_ranges.clone());
+        }
     }
 
     pub fn used_by(mut self, user: &str) -> Self {

@@ -8,10 +8,11 @@ use windlass_api::tidb::{
 
 use crate::component::{self, Declared, has_microservices};
 use crate::config::idle_keys;
+use crate::names::{DASHBOARD_PORT, DM_MASTER_PORT};
 use crate::pod::SYSCTL_INIT;
 use crate::script::Flag;
 use crate::servers::is_exposed;
-use crate::{Component, Names, given, image, label};
+use crate::{Component, Family, Names, given, image, is_on, label};
 
 /// Enough to show the mistake, and few enough for a message.
 const MAX_KEYS_NAMED: usize = 10;
@@ -30,9 +31,10 @@ impl Found {
 pub(crate) fn fields(names: Names) -> Vec<String> {
     let spec = names.spec();
     let mut fields: Vec<_> = of_cluster(names).0.iter().map(|field| format!("spec.{field}")).collect();
-    for declared in Declared::all(spec) {
+    for declared in Declared::all(names) {
         let mut found = of_component(spec, &declared);
         note_particulars(spec, declared.component, &mut found);
+        note_companions(names, declared.component, &mut found);
         fields.extend(found.0.iter().map(|field| declared.component.field(field)));
         for (field, config) in configs(spec, declared.component).into_iter().flatten() {
             let keys = config.iter().flat_map(idle_keys).take(MAX_KEYS_NAMED);
@@ -40,6 +42,11 @@ pub(crate) fn fields(names: Names) -> Vec<String> {
         }
     }
     fields.extend(of_discovery(spec).0.iter().map(|field| format!("spec.discovery.{field}")));
+    if let Family::Dm(dm) = names.family()
+        && dm.discovery.as_ref().is_some_and(|it| given(&it.address).is_some())
+    {
+        fields.push("spec.discovery.address".into());
+    }
     fields
 }
 
@@ -56,6 +63,7 @@ fn configs(spec: &TidbClusterSpec, component: Component) -> Option<Vec<(&'static
             let both = spec.tiflash.as_ref()?.config.as_ref()?;
             return Some(vec![("config.config", &both.config), ("config.proxy", &both.proxy)]);
         }
+        _ => return None,
     };
     Some(vec![("config", only)])
 }
@@ -71,7 +79,11 @@ fn of_cluster(names: Names) -> Found {
         .note("services", spec.services.iter().any(|service| !is_typed_here(&service.name)))
         .note("startScriptV2FeatureFlags", !has_flags && !spec.start_script_v2_feature_flags.is_empty())
         .note("startScriptV2FeatureFlags[BashShebang]", has_flags && Flag::BashShebang.is_in(spec))
-        .note("topologySpreadConstraints.matchLabels", has_other_labels(&spec.topology_spread_constraints));
+        .note("topologySpreadConstraints.matchLabels", has_other_labels(&spec.topology_spread_constraints))
+        .note(
+            "tlsCluster.enableDiscoveryMTLS",
+            names.is_dm() && spec.tls_cluster.as_ref().is_some_and(|tls| is_on(tls.enable_discovery_mtls)),
+        );
     found
 }
 
@@ -84,7 +96,7 @@ fn of_pod(own: &ComponentSpec) -> Found {
 }
 
 fn of_component(spec: &TidbClusterSpec, declared: &Declared) -> Found {
-    use Component::{Pd, Pump, TiCdc, TiDb, TiKv, TiProxy};
+    use Component::{Pd, Pump, TiDb, TiKv, TiProxy};
     let Declared { component, common: own, .. } = *declared;
     let mut found = of_pod(own);
     note_strategies(&own.stateful_set_update_strategy, &own.pod_management_policy, &mut found);
@@ -100,7 +112,9 @@ fn of_component(spec: &TidbClusterSpec, declared: &Declared) -> Found {
         .note("configUpdateStrategy", component == TiProxy && is_rolling)
         .note(
             "annotations[tidb.pingcap.com/sysctl-init]",
-            matches!(component, Pump | TiCdc | TiProxy) && own.annotations.contains_key(SYSCTL_INIT),
+            !matches!(component, Pd | TiKv | TiDb | Component::TiFlash)
+                && !component.is_microservice()
+                && own.annotations.contains_key(SYSCTL_INIT),
         );
     found
 }
@@ -173,9 +187,32 @@ fn note_particulars(spec: &TidbClusterSpec, component: Component, found: &mut Fo
                     .note("service.statusNodePort", exceeds(service.status_node_port, 0));
             }
         }
-        Component::Pump | Component::TiCdc => {}
+        _ => {}
     }
     Some(())
+}
+
+fn note_companions(names: Names, component: Component, found: &mut Found) {
+    let moves_port = |service: &ServiceSpec, fixed| service.port.is_some_and(|port| port != fixed);
+    match (names.family(), component) {
+        (Family::Dm(dm), Component::DmMaster) => {
+            let service = dm.master.as_ref().and_then(|master| master.service.as_ref());
+            found.note(
+                "service.port",
+                service.is_some_and(|service| moves_port(&service.common, DM_MASTER_PORT)),
+            )
+        }
+        (Family::Dm(dm), _) => found.note(
+            "dataSubDir",
+            dm.worker.as_ref().is_some_and(|worker| given(&worker.data_sub_dir).is_some()),
+        ),
+        (Family::NgMonitoring(own, _), _) => found.note("suspendAction", own.common.suspend_action.is_some()),
+        (Family::Dashboard(own, _), _) => found
+            .note("suspendAction", own.common.suspend_action.is_some())
+            .note("configUpdateStrategy", given(&own.common.config_update_strategy).is_some())
+            .note("service.port", moves_port(&own.service, DASHBOARD_PORT)),
+        (Family::Tidb | Family::Monitor, _) => found,
+    };
 }
 
 fn of_discovery(spec: &TidbClusterSpec) -> Found {

@@ -11,7 +11,7 @@ use crate::invalid::require;
 use crate::script::{Flag, PdAddress};
 use windlass_runtime::{is_dns_label, quantity};
 
-use crate::{Component, Invalid, Names, given, is_on};
+use crate::{Component, Family, Invalid, Names, Slots, given, is_on};
 
 const MAX_REPLICAS: i32 = 1000;
 
@@ -23,7 +23,15 @@ type Outcome = Result<(), Invalid>;
 pub(crate) fn cluster(names: Names) -> Outcome {
     let spec = names.spec();
     name(names)?;
-    Component::ALL.into_iter().try_for_each(|component| delete_slots(names, component))?;
+    names.family().components().iter().try_for_each(|component| delete_slots(names, *component))?;
+    require(!names.is_dm() || names.replicas(Component::DmMaster).is_some(), "spec.master", "is required")?;
+    if let Family::Dm(dm) = names.family() {
+        // Each names a volume too.
+        for (index, secret) in dm.tls_client_secret_names.iter().enumerate() {
+            dns_label(format_args!("spec.tlsClientSecretNames[{index}]"), secret)?;
+        }
+        distinct("spec.tlsClientSecretNames", dm.tls_client_secret_names.iter())?;
+    }
     policies(&spec.image_pull_policy, &spec.config_update_strategy)
         .map_err(|invalid| invalid.under(|field| format!("spec.{field}")))?;
     one_of("spec.pvReclaimPolicy", given(&spec.pv_reclaim_policy), &["Retain", "Delete", "Recycle"])?;
@@ -58,8 +66,8 @@ pub(crate) fn cluster(names: Names) -> Outcome {
 }
 
 /// Errors name fields from the component down.
-pub(crate) fn component(spec: &TidbClusterSpec, declared: &Declared) -> Outcome {
-    let component = declared.component;
+pub(crate) fn component(names: Names, declared: &Declared) -> Outcome {
+    let (spec, component) = (names.spec(), declared.component);
     count("replicas", Some(declared.replicas))?;
     pod(declared.common, &built_in_containers(spec, component))?;
     for (index, volume) in declared.storage_volumes.iter().enumerate() {
@@ -128,7 +136,7 @@ fn operations(spec: &TidbClusterSpec, component: Component) -> Option<Outcome> {
         Component::TiCdc => {
             duration("gracefulShutdownTimeout", &spec.ticdc.as_ref()?.graceful_shutdown_timeout, true)
         }
-        Component::TiProxy | Component::Pump => Ok(()),
+        _ => Ok(()),
     })
 }
 
@@ -141,7 +149,7 @@ fn name(names: Names) -> Outcome {
         "must start with a letter and have no dot, as it names Services",
     )?;
     let Some(longest) =
-        Declared::all(names.spec()).map(|declared| declared.component).max_by_key(|it| it.name().len())
+        Declared::all(names).map(|declared| declared.component).max_by_key(|it| it.name().len())
     else {
         return Ok(());
     };
@@ -154,14 +162,9 @@ fn name(names: Names) -> Outcome {
 }
 
 fn delete_slots(names: Names, component: Component) -> Outcome {
-    let key = format!("{}.tidb.pingcap.com/delete-slots", component.name());
-    let Some(slots) = names.annotation(&key) else { return Ok(()) };
-    let cause = match serde_json::from_str::<Option<Vec<i32>>>(slots).map(Option::unwrap_or_default) {
-        Ok(slots) if slots.is_empty() => return Ok(()),
-        Ok(_) => "removing chosen ordinals needs Advanced StatefulSets, which are not supported",
-        Err(_) => "must be a JSON list of ordinals",
-    };
-    Err(Invalid::new(format_args!("metadata.annotations[{key}]"), cause))
+    let key = Names::slots_annotation(component);
+    let is_list = names.annotation(&key).is_none_or(|text| Slots::parse(text).is_some());
+    require(is_list, format_args!("metadata.annotations[{key}]"), "must be a JSON list of ordinals")
 }
 
 fn policies(image_pull: &Option<String>, config_update: &Option<String>) -> Outcome {
@@ -195,7 +198,7 @@ fn pod(own: &ComponentSpec, built_in: &[&str]) -> Outcome {
     distinct("additionalContainers", own.additional_containers.iter().map(|container| &container.name))
 }
 
-fn service(service: Option<&ServiceSpec>) -> Outcome {
+pub fn service(service: Option<&ServiceSpec>) -> Outcome {
     let Some(service) = service else { return Ok(()) };
     one_of("service.type", given(&service.type_), &["ClusterIP", "NodePort", "LoadBalancer"])?;
     require(
@@ -226,7 +229,7 @@ fn scale_policy(policy: &Option<ScalePolicy>) -> Outcome {
     })
 }
 
-fn count(field: &str, value: Option<i32>) -> Outcome {
+pub fn count(field: &str, value: Option<i32>) -> Outcome {
     let is_within = value.is_none_or(|value| (0..=MAX_REPLICAS).contains(&value));
     require(is_within, field, format_args!("must be from 0 to {MAX_REPLICAS}"))
 }
@@ -242,7 +245,7 @@ fn duration(field: &str, text: &Option<String>, may_be_zero: bool) -> Outcome {
     require(may_be_zero || !duration.is_zero(), field, "must be longer than zero")
 }
 
-fn one_of(field: impl Display, value: Option<&str>, allowed: &[&str]) -> Outcome {
+pub fn one_of(field: impl Display, value: Option<&str>, allowed: &[&str]) -> Outcome {
     match value.filter(|value| !allowed.contains(value)) {
         Some(value) => Err(Invalid::new(field, format_args!("{value:?} is none of {}", allowed.join(", ")))),
         None => Ok(()),
@@ -256,7 +259,7 @@ fn distinct<'n>(field: &str, mut names: impl Iterator<Item = &'n String>) -> Out
     })
 }
 
-pub(crate) fn dns_label(field: impl Display, text: &str) -> Outcome {
+pub fn dns_label(field: impl Display, text: &str) -> Outcome {
     require(
         is_dns_label(text),
         field,

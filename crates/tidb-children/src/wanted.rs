@@ -1,4 +1,4 @@
-//! A TidbCluster whose spec is valid.
+//! An owner whose spec is valid.
 
 use windlass_api::tidb::TidbCluster;
 use windlass_runtime::Write;
@@ -14,12 +14,16 @@ pub struct Wanted<'a> {
 impl<'a> Wanted<'a> {
     /// Validates and resolves the spec. It renders no pod template and no script.
     pub fn new(cluster: &'a TidbCluster) -> Result<Self, Invalid> {
-        let names = Names::of(cluster);
+        Self::of(Names::of(cluster))
+    }
+
+    /// The same for an owner of any family.
+    pub fn of(names: Names<'a>) -> Result<Self, Invalid> {
         validate::cluster(names)?;
         let mut members = Vec::new();
-        for declared in Declared::all(&cluster.spec) {
+        for declared in Declared::all(names) {
             let locate = |invalid: Invalid| invalid.under(|field| declared.component.field(field));
-            validate::component(&cluster.spec, &declared).map_err(locate)?;
+            validate::component(names, &declared).map_err(locate)?;
             if let Some(description) = servers::describe(names, &declared).transpose().map_err(locate)? {
                 members.push(Member::new(names, declared, description));
             }

@@ -14,7 +14,9 @@
 //! # Ok(()) }
 //! ```
 
+mod advisor;
 mod connect;
+mod dm;
 mod error;
 mod grpc;
 mod microservice;
@@ -31,14 +33,17 @@ mod tls;
 #[cfg(test)]
 mod tests;
 
+pub use advisor::recommended_replicas;
 pub use connect::{Connector, Http, parse_proxy};
+pub use dm::{Dm, DmMembers, DmWorker};
 pub use error::{Cause, Error, Result};
 pub use microservice::Microservice;
 pub use pd::{
-    LogPause, LogTask, Member, MemberHealth, Members, Pd, PumpNode, Replication, Store, StoreState,
+    AutoPlan, AutoResource, AutoRule, AutoStrategy, CpuRule, LogPause, LogTask, Member, MemberHealth,
+    Members, Pd, PumpNode, Replication, Store, StoreState,
 };
 pub use pump::Pump;
-pub use sql::set_root_password;
+pub use sql::{password_hash, set_root_password};
 pub use stores::{TiFlash, TiKv};
 pub use ticdc::{CaptureStatus, TiCdc};
 pub use tidb::TiDb;

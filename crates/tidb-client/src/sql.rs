@@ -12,12 +12,20 @@ use crate::{Cause, Error, Http, Result};
 
 const ACCESS_DENIED: [u16; 2] = [1045, 1698];
 
+/// What a server stores for `mysql_native_password`.
+pub fn password_hash(password: &[u8]) -> String {
+    match password {
+        [] => String::new(),
+        _ => format!("*{}", hex::encode_upper(digest(&SHA1, digest(&SHA1, password).as_ref()))),
+    }
+}
+
 /// Logs in as root without a password and sets one. A root that has one already is left alone, which counts as done.
 ///
 /// The connection has no TLS. Only the hash that the server stores is sent, so the password is in no statement, log or error.
 pub async fn set_root_password(http: &Http, host: &str, port: u16, password: &[u8]) -> Result<()> {
-    let hash = hex::encode_upper(digest(&SHA1, digest(&SHA1, password).as_ref()));
-    let statement = format!("ALTER USER 'root'@'%' IDENTIFIED WITH mysql_native_password AS '*{hash}'");
+    let hash = password_hash(password);
+    let statement = format!("ALTER USER 'root'@'%' IDENTIFIED WITH mysql_native_password AS '{hash}'");
     let session = async {
         if !http.has_proxy() {
             return run_as_root(host, port, &statement).await;

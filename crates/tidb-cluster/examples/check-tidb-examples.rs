@@ -10,12 +10,12 @@ use clap::Parser;
 use serde_json::Value;
 use windlass_runtime::{Object, Timestamp, Write};
 use windlass_tidb_children::{Component, Live, Names, Wanted, replicas};
-use windlass_tidb_cluster::observe::Observed;
-use windlass_tidb_cluster::{Settings, plan::plan};
+use windlass_tidb_members::observe::Observed;
+use windlass_tidb_members::{Settings, plan::plan};
 
 const CLUSTERS: usize = 43;
 
-/// It needs PingCAP's Advanced StatefulSets.
+/// It needs a feature gate.
 const REFUSED: [(&str, &str); 1] = [(
     "advanced-statefulset/tidb-cluster-scaled.yaml",
     "metadata.annotations[tikv.tidb.pingcap.com/delete-slots]",
@@ -68,7 +68,7 @@ fn check(file: &str, mut manifest: Value) -> Result<String> {
 }
 
 fn without_children(manifest: &Value) -> Result<Observed> {
-    let cluster: Object<windlass_tidb_cluster::view::Cluster> = Object::from_json(manifest)?;
+    let cluster: Object<windlass_tidb_members::view::Cluster> = Object::from_json(manifest)?;
     let components =
         Component::ALL.into_iter().filter(|component| replicas(&cluster.spec, *component).is_some());
     Ok(Observed {

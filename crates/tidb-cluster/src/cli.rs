@@ -1,46 +1,40 @@
 //! The program: its flags, upstream's, and its wiring.
 
-use anyhow::ensure;
+use clap::{ArgMatches, Command, CommandFactory, FromArgMatches};
+use windlass_api::tidb::TidbCluster;
 use windlass_runtime::{Lock, Program, Runtime, UpstreamFlags, Verdict};
-use windlass_tidb_client::{Connector, Url, parse_proxy};
-use windlass_tidb_manager::{Installation, RENAMED_FLAGS};
+use windlass_tidb_manager::RENAMED_FLAGS;
+use windlass_tidb_members::{ADVANCED_SETS, ClusterKind, Flags, TidbSettings};
 
-use crate::{
-    Settings,
-    controller::Operator,
-    metrics::Metrics,
-    observe::{Caches, Permissions},
-    view::Cluster,
-};
+use crate::{autoscaler, initializer, periodicity};
 
 #[derive(clap::Args)]
 pub struct Cli {
     #[command(flatten)]
-    settings: Settings,
-    /// Reach the clusters' servers through this HTTP proxy, as when running outside Kubernetes
-    #[arg(long, value_parser = parse_proxy, value_name = "URL")]
-    cluster_proxy: Option<Url>,
-
+    own: TidbSettings,
     #[command(flatten)]
-    installation: Installation,
-    /// With --cluster-scoped=false, Nodes may still be read. Drains and topology labels need this
-    #[arg(long, help_heading = "Scope")]
-    cluster_permission_node: bool,
-    /// PersistentVolumes may be read and patched
-    #[arg(long, help_heading = "Scope")]
-    cluster_permission_pv: bool,
-    /// StorageClasses may be read
-    #[arg(long, help_heading = "Scope")]
-    cluster_permission_sc: bool,
+    members: Flags,
+    /// Stamp the time on each StatefulSet once a minute, for upstream's pod webhook
+    #[arg(long)]
+    pod_webhook_enabled: bool,
 }
 
 impl Program for Cli {
-    const NAME: &str = crate::NAME;
+    const NAME: &str = TidbCluster::NAME;
     const ABOUT: &str =
         "Runs TiDB clusters. Its subcommand `discovery` helps a new cluster's PD members find each other";
-    const CRDS: &[&str] = &[include_str!("../../../charts/crds/pingcap.com_tidbclusters.yaml")];
-    const FEATURE_GATES: &[(&str, bool)] =
-        &[("AdvancedStatefulSet", false), ("VolumeModifying", false), ("VolumeReplacing", false)];
+    const CRDS: &[&str] = &[
+        include_str!("../../../charts/crds/pingcap.com_tidbclusters.yaml"),
+        include_str!("../../../charts/crds/pingcap.com_tidbinitializers.yaml"),
+        include_str!("../../../charts/crds/pingcap.com_tidbclusterautoscalers.yaml"),
+    ];
+    const CONTROLLERS: &[&str] = &[Self::NAME, initializer::NAME, autoscaler::NAME, periodicity::NAME];
+    const FEATURE_GATES: &[(&str, bool)] = &[
+        (ADVANCED_SETS, false),
+        ("AutoScaling", false),
+        ("VolumeModifying", false),
+        ("VolumeReplacing", false),
+    ];
     /// A pass is many small exchanges, and handing each between threads costs more than it gains.
     const MAX_THREADS: usize = 1;
     const UPSTREAM_FLAGS: UpstreamFlags = UpstreamFlags {
@@ -56,47 +50,44 @@ impl Program for Cli {
     };
 
     fn upstream_locks(&self) -> Vec<Lock> {
-        self.installation.locks()
+        self.members.installation.locks()
     }
 
     fn confined_to(&self) -> Vec<String> {
-        Vec::from_iter(self.installation.confined_to())
+        Vec::from_iter(self.members.installation.confined_to())
+    }
+
+    fn commands() -> Vec<Command> {
+        vec![initializer::Script::command()]
+    }
+
+    async fn run_command(_: &str, matches: &ArgMatches) -> anyhow::Result<()> {
+        initializer::Script::from_arg_matches(matches)?.run().await
     }
 
     fn check(manifest: &serde_json::Value) -> Verdict {
-        Verdict::on::<Cluster>(manifest, |cluster| Ok(cluster.wanted()?.unsupported()))
+        match manifest["kind"].as_str() {
+            Some("TidbInitializer") => initializer::check(manifest),
+            Some("TidbClusterAutoScaler") => autoscaler::check(manifest),
+            _ => windlass_tidb_members::check(manifest),
+        }
     }
 
-    fn start(self, runtime: &Runtime) -> anyhow::Result<()> {
-        ensure!(
-            !runtime.feature_enabled("AdvancedStatefulSet"),
-            "the feature gate AdvancedStatefulSet is not supported"
-        );
+    fn start(mut self, runtime: &Runtime) -> anyhow::Result<()> {
         if runtime.feature_enabled("VolumeModifying") {
             tracing::warn!(
                 "VolumeModifying calls no cloud API here; use volumeAttributesClassName or enablePVCReplace"
             );
         }
-        let permissions = Permissions {
-            nodes: self.installation.cluster_scoped || self.cluster_permission_node,
-            volumes: self.installation.cluster_scoped || self.cluster_permission_pv,
-            classes: self.installation.cluster_scoped || self.cluster_permission_sc,
-        };
-        let caches = Caches::open(runtime, &permissions)?;
-        let settings =
-            Settings { replaces_volumes: runtime.feature_enabled("VolumeReplacing"), ..self.settings };
-        runtime.run_with(&caches.clusters.clone(), |queue| {
-            caches.wake_on_changes(queue);
-            let (reader, connector) = (runtime.reader(), Connector::new(self.cluster_proxy));
-            Operator {
-                caches,
-                reader,
-                connector,
-                settings,
-                metrics: Metrics::new(runtime),
-                resting: Default::default(),
-            }
-        });
-        Ok(())
+        initializer::start(runtime, self.own.tidb_discovery_image.clone())?;
+        if runtime.feature_enabled("AutoScaling") {
+            autoscaler::start(runtime, self.members.connector(), self.members.settings.poll_period)?;
+        }
+        if self.pod_webhook_enabled {
+            periodicity::start(runtime)?;
+        }
+        self.members.settings.tidb =
+            TidbSettings { replaces_volumes: runtime.feature_enabled("VolumeReplacing"), ..self.own };
+        self.members.start::<TidbCluster>(runtime)
     }
 }

@@ -2,7 +2,7 @@
 //! the way to a cluster's servers.
 
 use windlass_runtime::{ApiError, Key, Lock, LockKind, Reader, Secret, Timings};
-use windlass_tidb_client::{Connector, Http, Identity};
+use windlass_tidb_client::{Connector, Http, Identity, Url, parse_proxy};
 
 /// Upstream's names for flags that every program has.
 pub const RENAMED_FLAGS: &[(&str, &str)] = &[
@@ -56,6 +56,19 @@ impl Installation {
 
     pub fn confined_to(&self) -> Option<String> {
         (!self.cluster_scoped).then(|| self.resourcelock_namespace.clone())
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Route {
+    /// Reach the clusters' servers through this HTTP proxy, as when running outside Kubernetes
+    #[arg(long, value_parser = parse_proxy, value_name = "URL")]
+    cluster_proxy: Option<Url>,
+}
+
+impl Route {
+    pub fn connector(&self) -> Connector {
+        Connector::new(self.cluster_proxy.clone())
     }
 }
 

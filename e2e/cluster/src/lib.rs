@@ -13,14 +13,17 @@ mod node;
 mod object_storage;
 pub mod process;
 mod programs;
+mod sql_server;
 pub mod wait;
 
 pub use cluster::Cluster;
 pub use control_plane::ControlPlane;
 pub use image::{Image, Layer};
+pub use lab::debian::fetch_prometheus;
 pub use node::Node;
 pub use object_storage::ObjectStorage;
 pub use programs::Programs;
+pub use sql_server::SqlServer;
 
 /// A cluster's name becomes part of paths, cgroups and container names.
 fn check_name(name: &str) -> anyhow::Result<()> {

@@ -36,7 +36,7 @@ pub struct RemoteHost {
 impl KarmadaSandbox {
     pub async fn new() -> Self {
         static CRDS: Once = Once::new();
-        let sandbox = Sandbox::on("WINDLASS_API_KUBECONFIG", PROGRAM, &CRDS).await;
+        let sandbox = Sandbox::on("WINDLASS_API_KUBECONFIG", &[PROGRAM], &CRDS).await;
         Self {
             host: Host::start(Admin::clone(&sandbox)),
             releases: Releases::start().await.expect("a loopback port"),

@@ -48,9 +48,9 @@ impl Call {
         Ok(Self { method: parts.method, host: host.host().into(), target, body })
     }
 
-    /// etcd's gateway takes its reads as POSTs too.
+    /// etcd's gateway and PD's advice take their reads as POSTs too.
     pub fn changes_something(&self) -> bool {
-        self.method != Method::GET && self.target != "/v3/kv/range"
+        self.method != Method::GET && !["/v3/kv/range", "/autoscaling"].contains(&&*self.target)
     }
 
     /// Where nothing listens, a proxy answers 502.

@@ -1,6 +1,6 @@
 //! A stand-in for the kubelets. It runs each pod's server in the model, reports on it, and finishes deletions.
 //!
-//! It plays the start scripts' part too: a PD with an empty disk founds the cluster if there is none, and
+//! It plays the start scripts' part too: a PD or a master with an empty disk founds the cluster if there is none, and
 //! otherwise joins it.
 
 use std::{
@@ -64,8 +64,9 @@ impl Kubelet {
         self.containers.extract_if(is_gone).for_each(|(_, mut container)| container.end(ground));
         for pod in &scene.pods {
             let Some(node) = pod.spec.as_ref().and_then(|spec| spec.node_name.as_ref()) else { continue };
-            let container =
-                self.containers.entry(pod.uid().unwrap_or_default()).or_insert_with(|| Container::of(pod));
+            // Any other pod, such as a monitor's, is left to the test.
+            let Some(new) = Container::of(pod) else { continue };
+            let container = self.containers.entry(pod.uid().unwrap_or_default()).or_insert(new);
             if scene.faults.dead_nodes.contains(node) {
                 container.fail(ground, State::Lost);
             } else if pod.metadata.deletion_timestamp.is_some() {
@@ -85,17 +86,24 @@ impl Kubelet {
 }
 
 impl Container {
-    fn of(pod: &Pod) -> Self {
+    fn of(pod: &Pod) -> Option<Self> {
         let (name, namespace) = (pod.name_any(), pod.namespace().unwrap_or_default());
-        let (cluster, component) =
-            Address::of_pod(&namespace, &name).expect("only members of clusters run here");
+        let (cluster, component) = Address::of_pod(&namespace, &name)?;
         let service = pod.spec.as_ref().and_then(|spec| spec.subdomain.clone()).unwrap_or_default();
         let host = match component {
-            Component::Pump => format!("{name}.{service}"),
+            Component::Pump | Component::DmMaster | Component::DmWorker => format!("{name}.{service}"),
             _ => format!("{name}.{service}.{namespace}.svc"),
         };
         let (launch, state) = (Launch::new(component, &host), State::Creating);
-        Self { pod: name, cluster, launch, state, reported: state, restarts: 0, next_try: Instant::now() }
+        Some(Self {
+            pod: name,
+            cluster,
+            launch,
+            state,
+            reported: state,
+            restarts: 0,
+            next_try: Instant::now(),
+        })
     }
 
     fn end(&mut self, ground: &Ground) {
@@ -164,7 +172,9 @@ impl Container {
         for name in maps {
             inputs += &ground.admin.get(Kind::ConfigMap, name).await.as_object()?.get("data")?.to_string();
         }
-        let cluster = ground.admin.get(Kind::TidbCluster, &self.cluster.name).await;
+        let kind =
+            if Component::DM.contains(&self.launch.kind) { Kind::DmCluster } else { Kind::TidbCluster };
+        let cluster = ground.admin.get(kind, &self.cluster.name).await;
         self.launch.tls = cluster["spec"]["tlsCluster"]["enabled"] == true;
         let pd = &cluster["spec"]["pd"];
         self.launch.api_only = pd["mode"] == "ms";
@@ -179,11 +189,10 @@ impl Container {
 
     fn start(&mut self, ground: &Ground, since: Timestamp) -> State {
         let outcome = ground.servers.with(&self.cluster, |model, now| {
-            self.launch.bootstrap = match self.launch.kind {
-                Component::Pd if model.has_data(&self.launch.disk) => Bootstrap::None,
-                Component::Pd if model.view(now).cluster_id.is_none() => Bootstrap::Found,
-                Component::Pd => Bootstrap::Join,
-                _ => Bootstrap::None,
+            self.launch.bootstrap = match model.view(now).cluster_id {
+                _ if !self.launch.kind.has_quorum() || model.has_data(&self.launch.disk) => Bootstrap::None,
+                None => Bootstrap::Found,
+                Some(_) => Bootstrap::Join,
             };
             model.start(&self.launch, now)
         });

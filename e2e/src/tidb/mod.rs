@@ -4,6 +4,7 @@
 //! are stand-ins, gathered in a [`Site`]. The kubelet runs no container: it starts and stops [`Servers`] in
 //! the model of `windlass-tidb-stand-in`, which a controller reaches by host name through its `--cluster-proxy`.
 
+mod advanced_sets;
 mod certificates;
 pub(crate) mod gateway;
 mod kubelet;
@@ -14,6 +15,8 @@ mod scheduler;
 mod servers;
 mod site;
 
+pub use advanced_sets::AdvancedSets;
+pub use certificates::write_certificates;
 pub use gateway::{Call, serve_connection};
 pub(crate) use sandbox::workloads_sandbox;
 pub use sandbox::{PROGRAM, TidbSandbox};

@@ -25,6 +25,22 @@ pub fn spec(pd: u32, tikv: u32, tidb: u32) -> Value {
     spec
 }
 
+pub fn dm_spec(masters: u32, workers: u32) -> Value {
+    let group = |replicas| json!({"baseImage": "pingcap/dm", "replicas": replicas, "storageSize": "1Gi", "config": {}});
+    json!({"version": VERSION, "master": group(masters), "worker": group(workers)})
+}
+
+/// The spec of a monitor of the cluster `db`, with nothing that may be left out.
+pub fn monitor_spec() -> Value {
+    let image = |name: &str, version: &str| json!({"baseImage": name, "version": version});
+    json!({
+        "clusters": [{"name": "db"}],
+        "prometheus": image("prom/prometheus", "v2.53.3"),
+        "initializer": image("pingcap/tidb-monitor-initializer", VERSION),
+        "reloader": image("pingcap/tidb-monitor-reloader", "v1.0.1"),
+    })
+}
+
 pub fn merged(mut base: Value, more: Value) -> Value {
     base.merge_from(more);
     base
@@ -67,7 +83,7 @@ pub fn is_settled(cluster: &Value) -> bool {
         wanted.is_null()
             || (status["phase"] == "Normal" && set["replicas"] == *wanted && set["readyReplicas"] == *wanted)
     };
-    is_ready(cluster) && COMPONENTS.iter().all(is_at_rest)
+    is_ready(cluster) && COMPONENTS.iter().chain(&["master", "worker"]).all(is_at_rest)
 }
 
 /// The entries of a map in a status, such as `stores`. None if it is absent.

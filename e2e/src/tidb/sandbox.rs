@@ -22,6 +22,8 @@ const DEFAULT_FLAGS: [&str; 2] = ["--poll-period=250ms", "--tidb-discovery-image
 
 /// When it is dropped, it fails the test if any server has recorded an unsafe act.
 pub struct TidbSandbox {
+    /// What [`start`](Self::start) starts.
+    pub program: &'static str,
     pub site: Site,
     pub servers: Arc<Servers>,
     tls: Arc<OnceLock<TlsAcceptor>>,
@@ -41,7 +43,10 @@ impl TidbSandbox {
 
     /// It has four nodes, whose names end in `a` to `d`, each in a zone of that letter.
     pub async fn with(settings: Settings) -> Self {
-        let sandbox = workloads_sandbox().await;
+        Self::around(workloads_sandbox().await, settings).await
+    }
+
+    pub async fn around(sandbox: Sandbox, settings: Settings) -> Self {
         for class in objects::storage_classes() {
             let (classes, params) = (sandbox.api(Kind::StorageClass), PatchParams::apply("tests"));
             let applied = classes.patch(objects::name(&class), &params, &Patch::Apply(&class)).await;
@@ -52,7 +57,7 @@ impl TidbSandbox {
         }
         let servers = Arc::new(Servers::new(settings));
         let site = Site::start(sandbox.in_namespace(&sandbox.name), &sandbox.name, servers.clone());
-        Self { site, servers, tls: Arc::default(), sandbox }
+        Self { program: PROGRAM, site, servers, tls: Arc::default(), sandbox }
     }
 
     /// From now on the servers take only TLS, from the holder of the client Secret that this creates.
@@ -60,7 +65,8 @@ impl TidbSandbox {
         let issued = certificates::issue(&Address::new(&self.name, cluster));
         let (servers, client) = issued.expect("OpenSSL issues certificates");
         assert!(self.tls.set(servers).is_ok(), "a sandbox has one certificate authority");
-        let metadata = json!({"name": format!("{cluster}-cluster-client-secret")});
+        let family = if self.program == PROGRAM { "cluster" } else { "dm" };
+        let metadata = json!({"name": format!("{cluster}-{family}-client-secret")});
         self.create(Kind::Secret, json!({"metadata": metadata, "stringData": client})).await;
     }
 
@@ -71,7 +77,7 @@ impl TidbSandbox {
 
     pub async fn start_behind(&self, proxy: Proxy, flags: &str) -> Controller {
         let name = |flag: &'static str| flag.split('=').next().unwrap_or_default();
-        let mut command = self.command(PROGRAM, flags);
+        let mut command = self.command(self.program, flags);
         command.args(DEFAULT_FLAGS.into_iter().filter(|default| !flags.contains(name(default))));
         self.launch(proxy, command).await
     }
@@ -96,10 +102,10 @@ impl TidbSandbox {
     }
 }
 
-/// A sandbox on the control plane that has a controller manager, with TidbCluster's CRD installed.
+/// A sandbox on the control plane that has a controller manager, with the CRDs of clusters and monitors installed.
 pub(crate) async fn workloads_sandbox() -> Sandbox {
     static CRDS: Once = Once::new();
-    Sandbox::on("WINDLASS_WORKLOADS_KUBECONFIG", PROGRAM, &CRDS).await
+    Sandbox::on("WINDLASS_WORKLOADS_KUBECONFIG", &[PROGRAM, "dm-cluster", "tidb-monitoring"], &CRDS).await
 }
 
 impl Deref for TidbSandbox {

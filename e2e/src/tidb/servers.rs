@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
+use serde_json::Value;
 use windlass_tidb_stand_in::{Cluster, Kind, Reply, Request, Settings};
 
 use super::Call;
 
-/// A TidbCluster's namespace and name.
+/// A cluster's namespace and name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
     pub namespace: String,
@@ -24,8 +25,7 @@ impl Address {
     pub(super) fn of_pod(namespace: &str, pod: &str) -> Option<(Self, Kind)> {
         let (set, ordinal) = pod.rsplit_once('-')?;
         ordinal.parse::<u32>().ok()?;
-        let (name, component) = set.rsplit_once('-')?;
-        Some((Self::new(namespace, name), Kind::from_name(component)?))
+        Kind::of_set(set).map(|(name, component)| (Self::new(namespace, name), component))
     }
 
     /// The cluster behind `POD.SERVICE.NS` or `T-C[-peer].NS`, with or without a domain.
@@ -33,7 +33,7 @@ impl Address {
         let labels: Vec<_> = host.split('.').collect();
         let of_pod = labels.get(2).and_then(|namespace| Self::of_pod(namespace, labels[0]));
         of_pod.map(|(address, _)| address).or_else(|| {
-            let (name, _component) = labels[0].trim_end_matches("-peer").rsplit_once('-')?;
+            let (name, _component) = Kind::of_set(labels[0].trim_end_matches("-peer"))?;
             Some(Self::new(labels.get(1)?, name))
         })
     }
@@ -44,11 +44,18 @@ pub struct Servers {
     models: Mutex<HashMap<Address, Cluster>>,
     /// A cluster that joins another shares its model.
     joined: Mutex<HashMap<Address, Address>>,
+    /// Hosts of no cluster, each with the one answer that it gives.
+    outsiders: Mutex<HashMap<String, Option<Value>>>,
 }
 
 impl Servers {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, models: Mutex::default(), joined: Mutex::default() }
+        Self { settings, models: Mutex::default(), joined: Mutex::default(), outsiders: Mutex::default() }
+    }
+
+    /// From now on `host` gives this answer to every request, or is down.
+    pub fn play(&self, host: &str, answer: Option<Value>) {
+        self.outsiders.lock().insert(host.into(), answer);
     }
 
     pub(super) fn join(&self, guest: &Address, host: Address) {
@@ -65,6 +72,13 @@ impl Servers {
 
     /// `None` where nothing listens.
     pub fn answer(&self, call: &Call) -> Option<Reply> {
+        if let Some(answer) = self.outsiders.lock().get(&call.host) {
+            return Some(Reply {
+                status: 200,
+                content_type: "application/json",
+                body: answer.as_ref()?.to_string(),
+            });
+        }
         let request = Request { method: call.method.as_str(), target: &call.target, body: &call.body };
         self.with(&Address::of_host(&call.host)?, |model, now| model.serve(&call.host, &request, now))
     }

@@ -28,7 +28,7 @@ impl WorkloadsSandbox {
     /// On a control plane that other tests use too, so without webhooks.
     pub async fn new() -> Self {
         static CRDS: Once = Once::new();
-        Self::furnish(Sandbox::on("WINDLASS_WORKLOADS_KUBECONFIG", PROGRAM, &CRDS).await, None).await
+        Self::furnish(Sandbox::on("WINDLASS_WORKLOADS_KUBECONFIG", &[PROGRAM], &CRDS).await, None).await
     }
 
     /// On a control plane that no other test uses meanwhile.

@@ -23,8 +23,12 @@ impl std::ops::Deref for OwnServer {
 impl OwnServer {
     /// With the CRDs of the generate and images controllers.
     pub async fn start() -> Self {
+        Self::with_crds_of(&["machine-config-generate", "machine-config-images"]).await
+    }
+
+    pub async fn with_crds_of(programs: &[&str]) -> Self {
         let server = ControlPlane::start().unwrap();
-        for program in ["machine-config-generate", "machine-config-images"] {
+        for program in programs {
             install_crds(program, server.kubeconfig()).unwrap();
         }
         Self { sandbox: Sandbox::at(server.kubeconfig().into()).await, _server: server }

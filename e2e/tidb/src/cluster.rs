@@ -8,6 +8,7 @@ use crate::captures::Captures;
 use crate::launch::pod_of;
 use crate::members::Members;
 use crate::stores::{State, Stores};
+use crate::workers::Workers;
 use crate::{Bootstrap, Kind, Launch, Refusal, Settings, UnsafeAct};
 
 /// A process, running or last seen.
@@ -23,12 +24,15 @@ pub(crate) struct Server {
     pub closes: Option<Timestamp>,
 }
 
-/// Everything that shares one PD. Each call first catches up with `now`, so nothing needs to drive it.
+/// Everything that shares one PD, or one group of DM masters. Each call first catches up with `now`, so nothing needs to drive it.
 pub struct Cluster {
     pub(crate) settings: Settings,
     pub(crate) members: Members,
     pub(crate) stores: Stores,
     pub(crate) captures: Captures,
+    pub(crate) workers: Workers,
+    /// What PD advises an autoscaler, in its own format.
+    pub autoscaling_plans: Vec<serde_json::Value>,
     /// By pod name.
     pub(crate) servers: BTreeMap<String, Server>,
     /// The pod that leads each microservice.
@@ -51,6 +55,8 @@ impl Cluster {
             members: Members::default(),
             stores: Stores::default(),
             captures: Captures::default(),
+            workers: Workers::default(),
+            autoscaling_plans: Vec::new(),
             servers: BTreeMap::new(),
             primaries: BTreeMap::new(),
             keys: BTreeMap::new(),
@@ -91,11 +97,12 @@ impl Cluster {
 
     fn admit(&mut self, launch: &Launch, now: Timestamp) -> Result<(), Refusal> {
         match launch.kind {
-            Kind::Pd => return self.admit_pd(launch),
+            Kind::Pd | Kind::DmMaster => return self.admit_pd(launch),
             Kind::TiProxy => {}
             _ if self.members.leader().is_none() => return Err(Refusal::NotYet("PD has no leader".into())),
             Kind::TiKv | Kind::TiFlash => return self.stores.start(launch, &self.settings, now),
             Kind::Tso | Kind::Scheduling => {}
+            Kind::DmWorker => self.workers.start(launch),
             _ if !self.stores.are_bootstrapped() => return Err(Refusal::NotYet("there is no TiKV".into())),
             Kind::TiCdc => self.captures.start(&launch.host, &mut self.random),
             Kind::TiDb | Kind::Pump => {}
@@ -128,7 +135,8 @@ impl Cluster {
         server.closes = None;
         let host = &server.launch.host;
         let acts = match server.launch.kind {
-            Kind::Pd => self.members.stop(host),
+            Kind::Pd | Kind::DmMaster => self.members.stop(host),
+            Kind::DmWorker => self.workers.stop(host, now + self.settings.election * 3),
             Kind::TiKv | Kind::TiFlash => self.stores.stop(host),
             Kind::TiCdc => self.captures.stop(host),
             _ => Vec::new(),
@@ -218,6 +226,7 @@ impl Cluster {
             self.stores.hear_heartbeats(&self.settings, now);
             busy |= self.stores.tick(&self.settings, now);
             busy |= self.captures.tick(self.settings.tables);
+            busy |= self.workers.tick(self.settings.sources, now);
             self.elect_primaries();
         }
         for server in self.servers.values_mut().filter(|server| server.running) {

@@ -15,9 +15,12 @@ pub enum Kind {
     TiCdc,
     TiProxy,
     Pump,
+    DmMaster,
+    DmWorker,
 }
 
 impl Kind {
+    /// Those of a TidbCluster.
     pub const ALL: [Self; 9] = [
         Self::Pd,
         Self::Tso,
@@ -29,6 +32,8 @@ impl Kind {
         Self::TiProxy,
         Self::Pump,
     ];
+
+    pub const DM: [Self; 2] = [Self::DmMaster, Self::DmWorker];
 
     /// As in the label `app.kubernetes.io/component`.
     pub fn name(self) -> &'static str {
@@ -42,15 +47,28 @@ impl Kind {
             Self::TiCdc => "ticdc",
             Self::TiProxy => "tiproxy",
             Self::Pump => "pump",
+            Self::DmMaster => "dm-master",
+            Self::DmWorker => "dm-worker",
         }
     }
 
     pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|kind| kind.name() == name)
+        Self::ALL.into_iter().chain(Self::DM).find(|kind| kind.name() == name)
+    }
+
+    /// The cluster and the component that a StatefulSet's name is made of.
+    pub fn of_set(set: &str) -> Option<(&str, Self)> {
+        let mut all = Self::ALL.into_iter().chain(Self::DM);
+        all.find_map(|kind| Some((set.strip_suffix(kind.name())?.strip_suffix('-')?, kind)))
+    }
+
+    /// Whether its servers are the members of an etcd.
+    pub fn has_quorum(self) -> bool {
+        matches!(self, Self::Pd | Self::DmMaster)
     }
 }
 
-/// How a PD with an empty disk is to find its cluster. One with data ignores it.
+/// How a PD or a DM master with an empty disk is to find its cluster. One with data ignores it.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
 pub enum Bootstrap {
     /// Neither flag. On an empty disk, PD then founds a cluster too.
@@ -85,7 +103,7 @@ pub struct Launch {
     pub tls: bool,
     /// Names the data volume, whose contents are the server's identity. Empty if it has none.
     pub disk: String,
-    /// The `--name` of a PD or a microservice.
+    /// The `--name`, of those that have one.
     pub name: String,
     pub bootstrap: Bootstrap,
     /// A store's labels.

@@ -1,4 +1,4 @@
-//! A stand-in for the servers of a TiDB cluster.
+//! A stand-in for the servers of a TiDB cluster or a DM cluster.
 //!
 //! A [`Cluster`] is a model with no I/O of its own. It is told which processes start and stop, and what time it is. It
 //! answers HTTP requests in the real servers' formats, and keeps a record of every [`UnsafeAct`].
@@ -20,6 +20,7 @@ mod stores;
 mod tests;
 mod view;
 pub mod wire;
+mod workers;
 
 pub use api::{Reply, Request};
 pub use cluster::Cluster;

@@ -1,4 +1,4 @@
-//! PD's members: who belongs, who runs and who leads, by the rules of the etcd inside it.
+//! PD's members or DM's masters: who belongs, who runs and who leads, by the rules of the etcd inside them.
 
 use std::time::Duration;
 
@@ -12,6 +12,8 @@ pub(crate) struct Member {
     pub running: bool,
     /// Whether it has followed a leader since it started, and so has loaded the regions.
     pub followed: bool,
+    /// A DM master that was told to stay out of elections. A restart ends that.
+    pub abstains: bool,
 }
 
 /// A change of leader that is under way.
@@ -60,7 +62,7 @@ impl Members {
 
     pub fn found(&mut self, cluster_id: u64, id: u64, launch: &Launch) {
         self.cluster_id = Some(cluster_id);
-        self.all.push(Member { id, launch: launch.clone(), running: true, followed: false });
+        self.all.push(Member { id, launch: launch.clone(), running: true, followed: false, abstains: false });
     }
 
     pub fn join(&mut self, id: u64, launch: &Launch) -> Result<(), Refusal> {
@@ -74,7 +76,7 @@ impl Members {
         if self.running() < self.all.len() {
             return Err(Refusal::Fatal("etcdserver: unhealthy cluster".into()));
         }
-        self.all.push(Member { id, launch: launch.clone(), running: true, followed: true });
+        self.all.push(Member { id, launch: launch.clone(), running: true, followed: true, abstains: false });
         Ok(())
     }
 
@@ -84,7 +86,7 @@ impl Members {
         let member =
             member.ok_or_else(|| Refusal::NotYet("the member has been permanently removed".into()))?;
         member.launch = launch.clone();
-        (member.running, member.followed) = (true, followed);
+        (member.running, member.followed, member.abstains) = (true, followed, false);
         Ok(())
     }
 
@@ -137,11 +139,11 @@ impl Members {
         } else if let Some(Succession { heir, .. }) =
             self.succession.take_if(|succession| succession.due <= now)
         {
-            let running: Vec<_> =
-                self.all.iter().filter(|member| member.running).map(|member| member.id).collect();
-            self.leader =
-                heir.filter(|heir| running.contains(heir)).or(self.leader).or_else(|| random.choice(running));
-        } else if self.leader.is_none() {
+            let standing = self.all.iter().filter(|member| member.running && !member.abstains);
+            let standing = Vec::from_iter(standing.map(|member| member.id));
+            let mut favourites = [heir, self.leader].into_iter().flatten();
+            self.leader = favourites.find(|id| standing.contains(id)).or_else(|| random.choice(standing));
+        } else if self.leader().is_none_or(|leader| leader.abstains) {
             self.succession.get_or_insert(Succession { due: now + election, heir: None });
         }
         self.succession.is_some()

@@ -12,23 +12,29 @@ pub enum UnsafeAct {
     DataDeleted { host: String },
     SecondCluster { host: String },
     BusyCaptureStopped { host: String, tables: u32 },
+    SourcesStalled { host: String },
+    SourceAbandoned { host: String },
 }
 
 impl fmt::Display for UnsafeAct {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::QuorumLost { host } => write!(f, "PD lost its quorum when {host} stopped"),
+            Self::QuorumLost { host } => write!(f, "the quorum was lost when {host} stopped"),
             Self::StoresLost { host } => write!(f, "regions lost their majority when {host} stopped"),
-            Self::LeaderStopped { host } => write!(f, "{host} stopped while it led PD"),
+            Self::LeaderStopped { host } => write!(f, "{host} stopped while it was the leader"),
             Self::LeadingStoreStopped { host, leaders } => {
                 write!(f, "{host} stopped while it led {leaders} regions")
             }
             Self::DataDeleted { host } => {
-                write!(f, "the data of {host} was deleted while PD still counted on it")
+                write!(f, "the data of {host} was deleted while the cluster still counted on it")
             }
             Self::SecondCluster { host } => write!(f, "{host} founded a second cluster"),
             Self::BusyCaptureStopped { host, tables } => {
                 write!(f, "{host} stopped while it held {tables} tables")
+            }
+            Self::SourcesStalled { host } => write!(f, "{host} stopped its source while another stood still"),
+            Self::SourceAbandoned { host } => {
+                write!(f, "without {host} there are fewer workers than sources")
             }
         }
     }

@@ -19,6 +19,8 @@ pub struct Settings {
     pub regions_per_tick: u32,
     /// The tables that TiCDC replicates. One moves in each tick.
     pub tables: u32,
+    /// The databases that DM replicates, each by one worker.
+    pub sources: usize,
 }
 
 impl Default for Settings {
@@ -34,6 +36,7 @@ impl Default for Settings {
             leaders_per_tick: 5,
             regions_per_tick: 15,
             tables: 6,
+            sources: 2,
         }
     }
 }

@@ -14,6 +14,10 @@ pub struct View {
     pub members: Vec<MemberView>,
     /// Tombstones too.
     pub stores: Vec<StoreView>,
+    /// The DM workers that the masters list, each with its stage.
+    pub workers: BTreeMap<String, &'static str>,
+    /// How many of DM's sources have a worker that runs.
+    pub replicated_sources: usize,
     /// Every server that has ever started.
     pub servers: Vec<ServerView>,
     /// Whether TiDB was told of an upgrade's start, and not yet of its end.
@@ -86,6 +90,8 @@ impl Cluster {
             leader: self.members.leader().map(|leader| leader.launch.name.clone()),
             members: members.collect(),
             stores: stores.collect(),
+            workers: self.workers.all.iter().map(|it| (it.launch.name.clone(), it.stage())).collect(),
+            replicated_sources: self.workers.replicated(),
             servers: servers.collect(),
             ddl_paused: self.ddl_paused,
         }

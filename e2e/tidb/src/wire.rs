@@ -12,10 +12,21 @@ use crate::Launch;
 pub const REFEREE: &str = "STAND_IN_REFEREE";
 /// The variable in which an image says which version it plays.
 pub const VERSION: &str = "STAND_IN_VERSION";
+/// If a TiDB has this variable, its SQL port leads to the server at that address.
+pub const SQL_SERVER: &str = "STAND_IN_SQL_SERVER";
 
 /// The paths of the real servers' programs, by which the stand-in is told what to play.
-pub const PROGRAMS: [&str; 7] =
-    ["/pd-server", "/tikv-server", "/tidb-server", "/tiflash/tiflash", "/cdc", "/bin/tiproxy", "/pump"];
+pub const PROGRAMS: [&str; 9] = [
+    "/pd-server",
+    "/tikv-server",
+    "/tidb-server",
+    "/tiflash/tiflash",
+    "/cdc",
+    "/bin/tiproxy",
+    "/pump",
+    "/dm-master",
+    "/dm-worker",
+];
 
 /// How often a running server shows that it lives.
 pub const PULSE: Duration = Duration::from_millis(500);

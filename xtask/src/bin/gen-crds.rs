@@ -18,7 +18,10 @@ use windlass_api::machine_config::{
 };
 use windlass_api::openshift_config::{Image, ImageDigestMirrorSet, ImageTagMirrorSet};
 use windlass_api::openshift_operator::{ImageContentSourcePolicy, MachineConfiguration};
-use windlass_api::tidb::{Backup, BackupSchedule, CompactBackup, Restore, TidbCluster};
+use windlass_api::tidb::{
+    Backup, BackupSchedule, ClusterInitializer, CompactBackup, DmCluster, Restore, TidbCluster,
+    TidbClusterAutoScaler, TidbDashboard, TidbMonitor, TidbNgMonitoring,
+};
 
 const HEADER: &str = "# Generated from crates/api by `cargo xtask gen-crds`. Do not edit.\n";
 
@@ -47,6 +50,12 @@ fn main() -> Result<()> {
         ImageTagMirrorSet::crd(),
         ImageContentSourcePolicy::crd(),
         TidbCluster::crd(),
+        ClusterInitializer::crd(),
+        TidbClusterAutoScaler::crd(),
+        DmCluster::crd(),
+        TidbMonitor::crd(),
+        TidbNgMonitoring::crd(),
+        TidbDashboard::crd(),
         Backup::crd(),
         BackupSchedule::crd(),
         CompactBackup::crd(),

@@ -14,12 +14,17 @@ use crate::{
 };
 
 /// Kinds, and those of other programs of ours that a change to one may set off.
-const STIRS: [(&str, &[&str]); 4] = [
+const STIRS: [(&str, &[&str]); 6] = [
     ("Node", &["MachineConfigPool", "DaemonSet"]),
     ("Namespace", &["SidecarSet"]),
-    ("Pod", &["TidbCluster", "CloneSet", "StatefulSet", "DaemonSet"]),
+    ("Pod", &["TidbCluster", "DMCluster", "CloneSet", "StatefulSet", "DaemonSet"]),
     ("Secret", &["Karmada"]),
+    ("TidbCluster", &["TidbMonitor", "TidbNGMonitoring", "TidbDashboard"]),
+    ("DMCluster", &["TidbMonitor"]),
 ];
+
+/// These may name a cluster in another namespace.
+const FAR_SIGHTED: [&str; 4] = ["TidbMonitor", "TidbNGMonitoring", "TidbDashboard", "TidbClusterAutoScaler"];
 
 pub async fn foresee(
     cluster: &Cluster,
@@ -152,7 +157,8 @@ impl<'a> Reach<'a> {
             causes.extend(stirring.into_iter().filter(|_| is_stirred));
         }
         let reads_secrets = causes.iter().any(|id| id.kind.name() == "Secret");
-        let namespaces = causes.iter().map(|id| id.key.namespace.as_deref().filter(|_| !reads_secrets));
+        let is_local = !reads_secrets && kinds.iter().all(|kind| !FAR_SIGHTED.contains(&kind.name()));
+        let namespaces = causes.iter().map(|id| id.key.namespace.as_deref().filter(|_| is_local));
         let namespaces = namespaces.collect::<Option<_>>().unwrap_or_default();
         Ok(Self { kinds, causes, denials, namespaces, is_direct, reads_secrets })
     }

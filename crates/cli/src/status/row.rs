@@ -54,10 +54,16 @@ impl Row {
             }
             "Node" => node(object)?,
             "MachineConfigPool" => pool(object),
-            "TidbCluster" => tidb(object),
+            "TidbCluster" | "DMCluster" => tidb(object),
+            "TidbMonitor" | "TidbDashboard" => one_set(&object["status"]["statefulSet"]),
+            "TidbNGMonitoring" => one_set(&object["status"]["ngMonitoring"]["statefulSet"]),
+            "TidbClusterAutoScaler" => {
+                let groups = ["tidb", "tikv"].map(|component| fields(&object["status"][component]).count());
+                (State::Ready, None, format!("groups: {}", groups.iter().sum::<usize>()))
+            }
             "Karmada" => karmada(object),
             "IstioOperator" => istio(&object["status"]),
-            "Backup" | "Restore" | "CompactBackup" | "BroadcastJob" => job(object),
+            "Backup" | "Restore" | "CompactBackup" | "BroadcastJob" | "TidbInitializer" => job(object),
             "BackupSchedule" | "AdvancedCronJob" | "PodUnavailableBudget" => {
                 standing(id.kind.name(), &object["status"])
             }
@@ -135,6 +141,12 @@ fn tidb(object: &Value) -> Standing {
     let sets = Vec::from_iter(components.filter_map(|(_, component)| component.get("statefulSet")));
     let done = sets.iter().map(|set| count(&set["updatedReplicas"]).min(count(&set["readyReplicas"])));
     rolling(holds(object, "Ready"), done.sum(), sets.iter().map(|set| count(&set["replicas"])).sum())
+}
+
+fn one_set(set: &Value) -> Standing {
+    let (done, total) =
+        (count(&set["updatedReplicas"]).min(count(&set["readyReplicas"])), count(&set["replicas"]));
+    rolling(set.is_object() && done == total, done, total)
 }
 
 fn karmada(object: &Value) -> Standing {

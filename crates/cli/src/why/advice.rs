@@ -12,11 +12,13 @@ const ORDINARY: &[&str] = &[
     "ClaimGrowing",
     "CompactionRunning",
     "Confirming",
+    "CoolingDown",
     "Deleting",
     "DrainQueued",
     "Draining",
     "DrainingPump",
     "DrainingStore",
+    "DrainingStores",
     "FailingOver",
     "GroupBusy",
     "GroupTurn",
@@ -26,6 +28,7 @@ const ORDINARY: &[&str] = &[
     "LastNodeInService",
     "LeadersReturning",
     "MovingLeaders",
+    "MovingSource",
     "NodeUpdating",
     "Parallelism",
     "PodsLeaving",
@@ -114,11 +117,26 @@ pub fn for_wait(wait: &Wait, subject: &ObjectRef) -> String {
         "SecretMissing" | "SecretIncomplete" | "SecretUnusable" | "EtcdSecretUnusable" => {
             "Create or complete the Secret. It is looked for again within seconds.".into()
         }
+        "ClusterMissing" if subject.kind.name().starts_with("Tidb") => {
+            format!("Create the cluster, or correct its name in {subject}.")
+        }
         "ClusterMissing" => "Create the TidbCluster, or correct spec.br.cluster.".into(),
+        "KeyMissing" | "ConfigMapMissing" => {
+            format!("Create or complete {on}. It is looked for again within a minute.")
+        }
+        "NoAdvice" => "Check that the service named above runs, and that the controller can reach it.".into(),
+        "Converting" => "Check that the controller of Advanced StatefulSets runs.".into(),
+        "DMMasterUnreachable" => {
+            "Bring a majority of the masters back, and check that the controller can reach them.".into()
+        }
+        "ScaleInRefused" if subject.kind.name() == "DMCluster" => {
+            "Put the replicas back up, or first stop a source with dmctl.".into()
+        }
         "MemberUnavailable"
         | "QuorumAtRisk"
         | "Upgrading"
         | "PDUnhealthy"
+        | "DMMasterUnhealthy"
         | "TiKVStoreNotUp"
         | "TiDBUnhealthy"
         | "TiFlashStoreNotUp"

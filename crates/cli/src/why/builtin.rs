@@ -6,7 +6,10 @@ use anyhow::Context;
 use k8s_openapi::api::core::v1::Event;
 use serde::Deserialize;
 use serde_json::Value;
-use windlass_api::{machine_config::MachineConfigPool, tidb::TidbCluster};
+use windlass_api::{
+    machine_config::MachineConfigPool,
+    tidb::{DmCluster, TidbCluster},
+};
 use windlass_machine_config_node::{
     goal::Goal,
     os_image::OsImage,
@@ -23,8 +26,10 @@ use crate::{
 
 /// A pod or a workload that is missing is mostly about to be made, and the wait for it has said all there is.
 pub fn absence(id: &ObjectRef) -> Option<Cause> {
-    let is_the_users =
-        matches!(id.kind.name(), "Secret" | "ConfigMap" | "TidbCluster" | "PersistentVolumeClaim");
+    let is_the_users = matches!(
+        id.kind.name(),
+        "Secret" | "ConfigMap" | "TidbCluster" | "DMCluster" | "PersistentVolumeClaim"
+    );
     is_the_users.then(|| Cause::new("NotFound", "It does not exist").advise(format!("Create {id}.")))
 }
 
@@ -115,13 +120,15 @@ async fn budget(id: &ObjectRef, object: &Value, cluster: &Cluster) -> anyhow::Re
         return Ok(None);
     }
     let owners = items(&object["metadata"]["ownerReferences"]);
-    if let Some(owner) = owners.iter().find(|owner| owner["kind"] == "TidbCluster") {
+    if let Some(owner) = owners.iter().find(|it| it["kind"] == "TidbCluster" || it["kind"] == "DMCluster") {
         let key = Key { namespace: id.key.namespace.clone(), name: text(&owner["name"]).into() };
-        let cause = Cause::new(
-            "Closed",
-            "Its TidbCluster opens it for one pod, when the other members can spare that",
-        );
-        return Ok(Some(cause.then(ObjectRef::named::<TidbCluster>(key))));
+        let owner = match owner["kind"] == "DMCluster" {
+            true => ObjectRef::named::<DmCluster>(key),
+            false => ObjectRef::named::<TidbCluster>(key),
+        };
+        let why =
+            format!("Its {} opens it for one pod, when the other members can spare that", owner.kind.name());
+        return Ok(Some(Cause::new("Closed", why).then(owner)));
     }
     let (has, needs) =
         (either("currentHealthy", "currentAvailable"), either("desiredHealthy", "desiredAvailable"));

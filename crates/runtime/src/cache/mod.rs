@@ -223,9 +223,14 @@ impl<V: View> Watch<V> {
     }
 
     /// For a view that fits several kinds: reads this one, in all namespaces.
-    pub fn of_kind(mut self, kind: Kind) -> Self {
+    pub fn of_kind(self, kind: Kind) -> Self {
+        self.as_kind(kind).in_all_namespaces()
+    }
+
+    /// The same within `--namespace`, for a kind of the same scope as the view's own.
+    pub fn as_kind(mut self, kind: Kind) -> Self {
         self.source.kind = kind;
-        self.in_all_namespaces()
+        self
     }
 
     /// Lists again before this replica first writes, so that it has seen all that its predecessor did.

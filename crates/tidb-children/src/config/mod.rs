@@ -4,7 +4,7 @@ mod meaning;
 mod read;
 
 use toml::{Table, Value};
-use windlass_runtime::Digest;
+use windlass_runtime::{Digest, Labels};
 
 pub(crate) use self::meaning::Meaning;
 pub(crate) use self::read::idle_keys;
@@ -136,4 +136,19 @@ pub(crate) fn merge(table: &mut Table, over: &Table) {
             _ => drop(table.insert(key.clone(), value.clone())),
         }
     }
+}
+
+/// A component's `config` as TOML text, with `labels` added to the table at `path`.
+pub fn with_labels(
+    config: Option<&serde_json::Value>,
+    path: &str,
+    labels: &Labels,
+) -> Result<String, Invalid> {
+    let mut file = File::only(config)?;
+    let mut table = file.get(path).and_then(Value::as_table).cloned().unwrap_or_default();
+    table.extend(labels.iter().map(|(key, value)| (key.clone(), value.as_str().into())));
+    if !table.is_empty() {
+        file.set(path, table)?;
+    }
+    Ok(file.table.to_string())
 }

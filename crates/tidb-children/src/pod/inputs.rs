@@ -12,7 +12,7 @@ use windlass_api::tidb::{ComponentSpec, TopologySpreadConstraint};
 use windlass_runtime::Labels;
 
 use super::{Helper, container_resources, privileged};
-use crate::names::{self, label};
+use crate::names::label;
 use crate::{Component, Names, given, is_on};
 
 pub(crate) const SYSCTL_INIT: &str = "tidb.pingcap.com/sysctl-init";
@@ -80,7 +80,7 @@ impl<'a> Inputs<'a> {
                 .unwrap_or("IfNotPresent"),
             image_pull_secrets: own_unless_empty(&own.image_pull_secrets, &spec.image_pull_secrets),
             resources: container_resources(&own.requests, &own.limits),
-            labels: merged(&[&spec.labels, &own.labels, &names::selector(names.instance(), component)]),
+            labels: merged(&[&spec.labels, &own.labels, &names.labels(names.instance(), component)]),
             annotations: merged(&[&spec.annotations, &own.annotations]),
             node_selector: merged(&[&spec.node_selector, &own.node_selector]),
             affinity: own.affinity.as_deref().or(spec.affinity.as_deref()),
@@ -128,7 +128,7 @@ impl<'a> Inputs<'a> {
     pub fn built_in_env(&self) -> impl Iterator<Item = &'static str> {
         // On the node's network the host name is the node's.
         let pod_name = if self.is(Component::Pump) { "HOSTNAME" } else { "POD_NAME" };
-        let is_member = Component::from_name(self.component).is_some();
+        let is_member = Component::from_name(self.component).is_some_and(|it| it != Component::Dashboard);
         let is_needed = self.host_network && is_member && !self.env_names.contains(&pod_name);
         self.env_names.iter().copied().chain(is_needed.then_some(pod_name))
     }

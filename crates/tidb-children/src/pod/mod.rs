@@ -11,7 +11,8 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
 use windlass_runtime::Labels;
 
 pub(crate) use self::inputs::{Inputs, SYSCTL_INIT};
-pub(crate) use self::parts::*;
+pub use self::parts::*;
+pub use self::patch::containers as merge_containers;
 use crate::names::{self, label};
 use crate::script::{quote, verbatim};
 use crate::unless_empty;
@@ -198,7 +199,9 @@ fn spread_constraints(inputs: &Inputs) -> Vec<TopologySpreadConstraint> {
         let chosen = |key: &str| spread.match_labels.get(key).map(String::as_str);
         // By the cluster's name even where its pods have another instance label, as upstream has it.
         let instance = chosen(label::INSTANCE).unwrap_or(inputs.cluster);
-        let labels = names::selector(instance, chosen(label::COMPONENT).unwrap_or(inputs.component));
+        let application = inputs.labels.get(label::NAME).map_or("", String::as_str);
+        let labels =
+            names::selector(application, instance, chosen(label::COMPONENT).unwrap_or(inputs.component));
         TopologySpreadConstraint {
             topology_key: spread.topology_key.clone(),
             max_skew: spread.max_skew.unwrap_or(1),

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use k8s_openapi::api::core::v1::{
-    ConfigMapVolumeSource, Container, DownwardAPIVolumeFile, DownwardAPIVolumeSource, EnvVar, EnvVarSource,
-    KeyToPath, ObjectFieldSelector, Probe, ResourceRequirements, SecretVolumeSource, SecurityContext,
-    TCPSocketAction, Volume, VolumeMount,
+    ConfigMapProjection, ConfigMapVolumeSource, Container, DownwardAPIProjection, DownwardAPIVolumeFile,
+    DownwardAPIVolumeSource, EnvVar, EnvVarSource, KeyToPath, ObjectFieldSelector, Probe,
+    ProjectedVolumeSource, ResourceRequirements, SecretVolumeSource, SecurityContext,
+    ServiceAccountTokenProjection, TCPSocketAction, Volume, VolumeMount, VolumeProjection,
 };
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
@@ -20,7 +21,7 @@ pub(crate) const CLIENT_TLS: &str = "/var/lib/cluster-client-tls";
 type Resources = BTreeMap<String, Quantity>;
 
 /// `storage` sizes the claim, and is no resource of a container.
-pub(crate) fn container_resources(requests: &Resources, limits: &Resources) -> ResourceRequirements {
+pub fn container_resources(requests: &Resources, limits: &Resources) -> ResourceRequirements {
     let [requests, limits] = [requests, limits].map(|resources| {
         let mut resources = resources.clone();
         resources.remove("storage");
@@ -37,11 +38,11 @@ pub(crate) fn shell(program: &str, script: &str) -> Option<Vec<String>> {
     Some(vec![program.into(), "-c".into(), verbatim(script)])
 }
 
-pub(crate) fn env(name: &str, value: &str) -> EnvVar {
+pub fn env(name: &str, value: &str) -> EnvVar {
     EnvVar { name: name.into(), value: (!value.is_empty()).then(|| value.into()), value_from: None }
 }
 
-pub(crate) fn env_from_field(name: &str, path: &str) -> EnvVar {
+pub fn env_from_field(name: &str, path: &str) -> EnvVar {
     let source = EnvVarSource { field_ref: Some(field(path)), ..Default::default() };
     EnvVar { name: name.into(), value: None, value_from: Some(source) }
 }
@@ -54,11 +55,11 @@ pub(crate) fn field_file(file: &str, path: &str) -> DownwardAPIVolumeFile {
     DownwardAPIVolumeFile { path: file.into(), field_ref: Some(field(path)), ..Default::default() }
 }
 
-pub(crate) fn mount(name: &str, path: &str) -> VolumeMount {
+pub fn mount(name: &str, path: &str) -> VolumeMount {
     VolumeMount { name: name.into(), mount_path: path.into(), ..Default::default() }
 }
 
-pub(crate) fn read_only(name: &str, path: &str) -> VolumeMount {
+pub fn read_only(name: &str, path: &str) -> VolumeMount {
     VolumeMount { read_only: Some(true), ..mount(name, path) }
 }
 
@@ -68,11 +69,11 @@ pub(crate) fn annotations_volume() -> Volume {
     Volume { name: "annotations".into(), downward_api: Some(source), ..Default::default() }
 }
 
-pub(crate) fn scratch_volume(name: &str) -> Volume {
+pub fn scratch_volume(name: &str) -> Volume {
     Volume { name: name.into(), empty_dir: Some(Default::default()), ..Default::default() }
 }
 
-pub(crate) fn secret_volume(name: &str, secret: &str) -> Volume {
+pub fn secret_volume(name: &str, secret: &str) -> Volume {
     let source = SecretVolumeSource { secret_name: Some(secret.into()), ..Default::default() };
     Volume { name: name.into(), secret: Some(source), ..Default::default() }
 }
@@ -84,7 +85,7 @@ pub(crate) fn files(items: &[(&str, &str)]) -> Option<Vec<KeyToPath>> {
     unless_empty(items.collect::<Vec<_>>())
 }
 
-pub(crate) fn config_map_volume(name: &str, config_map: &str, items: &[(&str, &str)]) -> Volume {
+pub fn config_map_volume(name: &str, config_map: &str, items: &[(&str, &str)]) -> Volume {
     let source = ConfigMapVolumeSource { name: config_map.into(), items: files(items), ..Default::default() };
     Volume { name: name.into(), config_map: Some(source), ..Default::default() }
 }
@@ -180,4 +181,29 @@ impl Tailer<'_> {
         let script = format!("touch {0}; tail -n0 -F {0};", quote(&self.file));
         self.helper.container(self.name, &script, vec![self.mount.clone()])
     }
+}
+
+pub const TOKEN_FOLDER: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
+
+/// What Kubernetes would have mounted, for a pod that cannot work without the API.
+pub fn token_volume() -> Volume {
+    let token = ServiceAccountTokenProjection {
+        path: "token".into(),
+        expiration_seconds: Some(3607),
+        audience: None,
+    };
+    let ca = ConfigMapProjection {
+        name: "kube-root-ca.crt".into(),
+        items: files(&[("ca.crt", "ca.crt")]),
+        optional: None,
+    };
+    let namespace =
+        DownwardAPIProjection { items: Some(vec![field_file("namespace", "metadata.namespace")]) };
+    let sources = vec![
+        VolumeProjection { service_account_token: Some(token), ..Default::default() },
+        VolumeProjection { config_map: Some(ca), ..Default::default() },
+        VolumeProjection { downward_api: Some(namespace), ..Default::default() },
+    ];
+    let projected = ProjectedVolumeSource { sources: Some(sources), default_mode: None };
+    Volume { name: "kube-api-access".into(), projected: Some(projected), ..Default::default() }
 }

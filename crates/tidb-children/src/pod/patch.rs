@@ -5,7 +5,7 @@ use k8s_openapi::api::core::v1::Container;
 
 use crate::unless_empty;
 
-pub(super) fn containers(mut containers: Vec<Container>, additional: &[Container]) -> Vec<Container> {
+pub fn containers(mut containers: Vec<Container>, additional: &[Container]) -> Vec<Container> {
     for patch in additional {
         match containers.iter_mut().find(|container| container.name == patch.name) {
             Some(container) => merge(container, patch.clone()),

@@ -12,6 +12,7 @@ pub(crate) use self::peers::{Discovery, DnsWait, Flag, PdAddress, PdForm};
 
 pub(crate) const FILL_TEMPLATES: &str = include_str!("fill_templates.sh");
 pub(crate) const JOIN: &str = include_str!("join.sh");
+pub(crate) const JOIN_DM: &str = include_str!("join_dm.sh");
 pub(crate) const STORE_LABELS: &str = include_str!("store_labels.sh");
 
 /// One word to the shell, whatever the text holds.
@@ -25,7 +26,7 @@ pub(crate) fn quote(text: &str) -> Cow<'_, str> {
 
 /// Text that reaches a container unchanged as its command or in its environment, where Kubernetes replaces
 /// `$(NAME)` by a variable and `$$` by `$`.
-pub(crate) fn verbatim(text: &str) -> String {
+pub fn verbatim(text: &str) -> String {
     let mut pieces = text.split('$').peekable();
     let mut escaped = pieces.next().unwrap_or_default().to_owned();
     while let Some(piece) = pieces.next() {

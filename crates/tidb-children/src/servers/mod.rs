@@ -3,7 +3,9 @@
 //! The structs that implement [`Layout`] and [`Start`] hold resolved inputs and nothing else. They are hashed
 //! into the fingerprint as they are, so what they render cannot depend on anything that it misses.
 
+mod dm;
 mod microservice;
+mod observers;
 mod pd;
 mod pump;
 mod ticdc;
@@ -21,7 +23,7 @@ use crate::config::Config;
 use crate::pod::{Inputs, Layout};
 use crate::service::WantedService;
 use crate::storage::{Claim, storage_mounts};
-use crate::{Component, Invalid, Names, given, image, is_on};
+use crate::{Component, Family, Invalid, Names, given, image, is_on};
 
 /// The inputs of a start script. An adopted script is kept until they change, so they must also cover all that
 /// upstream's script is rendered from.
@@ -70,6 +72,19 @@ pub(crate) fn describe<'a>(
         Component::Pump => pump::describe(names, declared, spec.pump.as_ref()?, pod),
         Component::TiDb => tidb::describe(names, declared, spec.tidb.as_ref()?, pod),
         Component::TiCdc => ticdc::describe(names, declared, spec.ticdc.as_ref()?, pod),
+        Component::DmMaster | Component::DmWorker | Component::NgMonitoring | Component::Dashboard => {
+            match names.family() {
+                Family::Dm(dm) if declared.component == Component::DmMaster => {
+                    dm::master(names, dm, dm.master.as_ref()?, pod)
+                }
+                Family::Dm(dm) => dm::worker(names, dm, dm.worker.as_ref()?, pod),
+                Family::NgMonitoring(own, served) => {
+                    observers::ng_monitoring(names, declared, own, served, pod)
+                }
+                Family::Dashboard(own, served) => observers::dashboard(names, declared, own, served, pod),
+                Family::Tidb | Family::Monitor => return None,
+            }
+        }
     })
 }
 
@@ -96,7 +111,7 @@ impl<'a> Names<'a> {
         self.annotation("tidb.tidb.pingcap.com/skip-tls-when-connect-tidb").is_some()
     }
 
-    fn sql_client_secret(self, chosen: &Option<String>) -> String {
+    pub fn sql_client_secret(self, chosen: &Option<String>) -> String {
         given(chosen).map_or_else(|| format!("{}-tidb-client-secret", self.cluster()), Into::into)
     }
 }

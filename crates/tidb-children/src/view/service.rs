@@ -111,6 +111,9 @@ impl Entries {
     }
 }
 
+const MANAGERS: [&str; 4] =
+    ["windlass-tidb-cluster", "windlass-dm-cluster", "windlass-tidb-monitoring", "tidb-controller-manager"];
+
 const FIXED_LABELS: [&str; 5] = [
     names::label::NAME,
     names::label::MANAGED_BY,
@@ -173,8 +176,7 @@ impl From<Wire> for Service {
     fn from(Wire { metadata, spec }: Wire) -> Self {
         let WireMetadata { labels, annotations, owner_references, managed_fields } = metadata;
         let metadata = Metadata { labels, annotations, owner_references };
-        let is_ours =
-            |entry: &&Manager| matches!(&*entry.manager, "windlass-tidb-cluster" | "tidb-controller-manager");
+        let is_ours = |entry: &&Manager| MANAGERS.contains(&&*entry.manager);
         let ours = || managed_fields.iter().filter(is_ours).map(|entry| &entry.fields_v1.metadata);
         let node_ports = spec.ports.into_iter().filter_map(|port| {
             Some(NodePort {

@@ -1,6 +1,6 @@
-//! What Pump and TiDB register in the etcd inside PD, read through etcd's JSON gateway on PD's client port.
+//! What Pump, TiDB and monitors register in the etcd inside PD, reached through etcd's JSON gateway on PD's client port.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, time::Duration};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::de::Error;
@@ -74,6 +74,24 @@ impl Pd {
     pub async fn forget_tidb(&self, address: &str) -> Result<()> {
         let key = BASE64_STANDARD.encode(format!("{SQL_SERVERS}/{address}/info"));
         self.0.post("/v3/kv/deleterange").with_json(&json!({ "key": key })).send().await
+    }
+
+    /// Tells the cluster's dashboard where `prometheus` or `grafana` is. The entry goes by itself after `life`.
+    pub async fn announce(&self, server: &str, host: &str, port: i32, life: Duration) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Lease {
+            #[serde(rename = "ID")]
+            id: String,
+        }
+        let lease: Lease =
+            self.0.post("/v3/lease/grant").with_json(&json!({ "TTL": life.as_secs() })).json().await?;
+        let [key, value] = [format!("/topology/{server}"), json!({ "ip": host, "port": port }).to_string()]
+            .map(|text| BASE64_STANDARD.encode(text));
+        self.0
+            .post("/v3/kv/put")
+            .with_json(&json!({ "key": key, "value": value, "lease": lease.id }))
+            .send()
+            .await
     }
 
     pub(super) async fn value(&self, key: &str) -> Result<Option<Vec<u8>>> {

@@ -1,11 +1,13 @@
 //! The placement driver's HTTP API. Any member answers, and passes on to the leader what only the leader knows.
 
+mod autoscaling;
 mod etcd;
 mod evictions;
 mod log_task;
 mod members;
 mod stores;
 
+pub use autoscaling::{AutoPlan, AutoResource, AutoRule, AutoStrategy, CpuRule};
 pub use etcd::PumpNode;
 pub use log_task::{LogPause, LogTask};
 pub use members::{Member, MemberHealth, Members};

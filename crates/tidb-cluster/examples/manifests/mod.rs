@@ -7,7 +7,11 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 /// Prints what `check` says of each object of these kinds, given its file's path within `folder`. Returns their number.
-pub fn check_each(folder: &Path, kinds: &[&str], check: fn(&str, Value) -> Result<String>) -> Result<usize> {
+pub fn check_each(
+    folder: &Path,
+    kinds: &[&str],
+    mut check: impl FnMut(&str, Value) -> Result<String>,
+) -> Result<usize> {
     let mut count = 0;
     for path in yaml_files(folder)? {
         let name = path.strip_prefix(folder)?.display().to_string();

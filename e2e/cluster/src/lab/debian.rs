@@ -1,17 +1,19 @@
-//! The nodes' operating system: packages from the machine's own apt sources, unpacked into the cache.
+//! Packages from the machine's own apt sources, unpacked into the cache: the nodes' operating system, and a few servers.
 
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::process::Run;
 use crate::programs::{cache, cached};
 
 const PACKAGES: &str = "base-files base-passwd bash busybox-static conntrack containerd containernetworking-plugins \
     coreutils dash docker-registry findutils grep iproute2 iptables libc-bin mawk mount passwd runc sed systemd util-linux";
+
+const DOWNLOAD: [&str; 4] = ["install", "--yes", "--download-only", "--no-install-recommends"];
 
 const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
 
@@ -66,38 +68,70 @@ pub fn merge_usr(root: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The next Debian's etcd, which needs no newer libraries than this one has.
 pub fn fetch_recent_etcd() -> Result<PathBuf> {
-    let (release, package) = ("trixie", "etcd-server");
-    let root = cached("etcd", &[release, package], |root| {
-        eprintln!("Fetching {package} of Debian {release} into {}", root.display());
-        let state = tempfile::tempdir_in(cache()?)?;
-        let state = state.path();
-        prepare(state)?;
-        apt(state).arg("update").read()?;
-        let query = ["indextargets", "--format=$(REPO_URI)", "Label: Debian", "Component: main"];
-        let mirrors = apt(state).args(query).read()?;
-        let mirror = mirrors.lines().next().context("apt's sources include no Debian mirror")?;
+    Ok(fetch_recent("etcd", &["etcd-server"])?.join("usr/bin/etcd"))
+}
 
-        let sources = state.join("sources.list");
-        fs::write(&sources, format!("deb [signed-by={KEYRING}] {mirror} {release} main\n"))?;
-        let only = format!("Dir::Etc::SourceList={}", sources.display());
-        for task in [&["update"][..], &["download", package]] {
-            let mut apt = apt(state);
-            apt.args(["-o", &only, "-o", "Dir::Etc::SourceParts=-"]).args(task).current_dir(state).read()?;
+/// Returns the folder of both programs. This Debian's own lack Kubernetes service discovery.
+pub fn fetch_prometheus() -> Result<PathBuf> {
+    Ok(fetch_recent("prometheus", &["prometheus", "promtool"])?.join("usr/bin"))
+}
+
+/// Go programs of the next Debian, which need no newer libraries than this one has. On another system, they are its own.
+fn fetch_recent(folder: &str, packages: &[&str]) -> Result<PathBuf> {
+    const RELEASE: &str = "trixie";
+    fetch_unpacked(folder, &[&[RELEASE], packages].concat(), |state| {
+        let query = ["indextargets", "--format=$(REPO_URI)", "Label: Debian", "Component: main"];
+        let mut options = Vec::new();
+        if let Some(mirror) = apt(state).args(query).read()?.lines().next() {
+            let sources = state.join("sources.list");
+            fs::write(&sources, format!("deb [signed-by={KEYRING}] {mirror} {RELEASE} main\n"))?;
+            options = vec![
+                format!("-oDir::Etc::SourceList={}", sources.display()),
+                "-oDir::Etc::SourceParts=-".into(),
+            ];
+            apt(state).args(&options).arg("update").read()?;
         }
-        let download = packages_in(state)?.pop().context("apt downloaded no package")?;
-        Command::new("dpkg-deb").arg("--extract").arg(download).arg(root).read().map(drop)
-    })?;
-    Ok(root.join("usr/bin/etcd"))
+        apt(state)
+            .args(&options)
+            .arg("download")
+            .args(packages)
+            .current_dir(state.join("archives"))
+            .read()
+            .map(drop)
+    })
+}
+
+/// Returns a root folder with the server, and those of its libraries that this machine lacks.
+pub fn fetch_mariadb() -> Result<PathBuf> {
+    let packages = ["mariadb-server-core", "mariadb-client-core"];
+    fetch_unpacked("mariadb", &packages, |state| {
+        fs::copy("/var/lib/dpkg/status", state.join("status"))?;
+        apt(state).args(DOWNLOAD).arg("--reinstall").args(packages).read().map(drop)
+    })
+}
+
+/// `download` is given a state for apt, and leaves the packages in its `archives`.
+fn fetch_unpacked(
+    folder: &str,
+    contents: &[&str],
+    download: impl FnOnce(&Path) -> Result<()>,
+) -> Result<PathBuf> {
+    cached(folder, contents, |root| {
+        eprintln!("Fetching {} into {}", contents.join(" "), root.display());
+        let state = tempfile::tempdir_in(cache()?)?;
+        prepare(state.path())?;
+        download(state.path())?;
+        let unpack =
+            |package| Command::new("dpkg-deb").arg("--extract").arg(package).arg(root).read().map(drop);
+        packages_in(&state.path().join("archives"))?.into_iter().try_for_each(unpack)
+    })
 }
 
 /// Downloads the packages and all they depend on.
 fn download(state: &Path) -> Result<Vec<PathBuf>> {
     prepare(state)?;
-    apt(state).arg("update").read()?;
-    let install = ["install", "--yes", "--download-only", "--no-install-recommends"];
-    apt(state).args(install).args(PACKAGES.split_whitespace()).read()?;
+    apt(state).args(DOWNLOAD).args(PACKAGES.split_whitespace()).read()?;
     packages_in(&state.join("archives"))
 }
 
@@ -107,7 +141,8 @@ fn prepare(state: &Path) -> Result<()> {
     fs::create_dir_all(state.join("archives/partial"))?;
     fs::write(state.join("status"), "")?;
     // The machine's hooks would refresh its own caches.
-    Ok(fs::write(state.join("apt.conf"), "#clear APT::Update;\n#clear DPkg;\nAPT::Sandbox::User root;\n")?)
+    fs::write(state.join("apt.conf"), "#clear APT::Update;\n#clear DPkg;\nAPT::Sandbox::User root;\n")?;
+    apt(state).arg("update").read().map(drop)
 }
 
 fn apt(state: &Path) -> Command {

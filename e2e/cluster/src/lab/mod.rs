@@ -12,7 +12,7 @@
 
 mod boot;
 mod cgroups;
-mod debian;
+pub(crate) mod debian;
 mod hub;
 mod network;
 mod root;

@@ -44,6 +44,8 @@ struct Args {
 enum Other {
     /// Measure the tidb-cluster controller instead
     Tidb(tidb::Args),
+    /// Measure the dm-cluster and tidb-monitoring controllers instead
+    TidbCompanions,
     /// Measure the backup controller instead
     Backup(backup::Args),
     /// Measure the karmada controller instead
@@ -79,6 +81,7 @@ fn main() -> anyhow::Result<()> {
 async fn run(args: Args) -> anyhow::Result<()> {
     match args.other {
         Some(Other::Tidb(args)) => return tidb::run(args).await,
+        Some(Other::TidbCompanions) => return tidb::companions::run().await,
         Some(Other::Backup(args)) => return backup::run(args).await,
         Some(Other::Karmada(args)) => return karmada::run(args).await,
         Some(Other::Workloads(args)) => return workloads::run(args).await,

@@ -1,4 +1,4 @@
-//! One TidbCluster called `db` in a sandbox of its own, and the words in which tests speak of it.
+//! One TidbCluster or DMCluster called `db` in a sandbox of its own, and the words in which tests speak of it.
 
 use std::{ops::Deref, time::Duration};
 
@@ -31,9 +31,16 @@ impl Db {
     }
 
     pub async fn with(settings: Settings, spec: Value) -> Self {
-        let db = Self(TidbSandbox::with(settings).await);
+        let mut db = Self(TidbSandbox::with(settings).await);
+        if spec["master"].is_object() {
+            db.0.program = "dm-cluster";
+        }
         db.add_cluster(DB, spec).await;
         db
+    }
+
+    pub fn kind(&self) -> Kind {
+        if self.program == PROGRAM { Kind::TidbCluster } else { Kind::DmCluster }
     }
 
     /// Settled, under a controller with `flags`.
@@ -57,28 +64,28 @@ impl Db {
     }
 
     pub async fn add_cluster(&self, name: &str, spec: Value) {
-        self.create(Kind::TidbCluster, json!({"metadata": {"name": name}, "spec": spec})).await;
+        self.create(self.kind(), json!({"metadata": {"name": name}, "spec": spec})).await;
     }
 
     pub async fn edit(&self, spec: Value) {
-        self.patch(Kind::TidbCluster, DB, json!({"spec": spec})).await;
+        self.patch(self.kind(), DB, json!({"spec": spec})).await;
     }
 
     pub async fn cluster(&self) -> Value {
-        self.get(Kind::TidbCluster, DB).await
+        self.get(self.kind(), DB).await
     }
 
     pub async fn until_status(&self, holds: impl Fn(&Value) -> bool) -> Value {
-        self.until(Kind::TidbCluster, DB, |cluster| holds(&cluster["status"])).await["status"].take()
+        self.until(self.kind(), DB, |cluster| holds(&cluster["status"])).await["status"].take()
     }
 
     pub async fn settled(&self) -> Value {
-        self.until(Kind::TidbCluster, DB, objects::is_settled).await
+        self.until(self.kind(), DB, objects::is_settled).await
     }
 
     /// Waits until the controller says why it waits, in words that include `text`.
     pub async fn waits_for(&self, text: &str) {
-        self.until(Kind::TidbCluster, DB, |cluster| wait(cluster, PROGRAM).to_string().contains(text)).await;
+        self.until(self.kind(), DB, |cluster| wait(cluster, self.program).to_string().contains(text)).await;
     }
 
     /// Waits until every server whose name starts with `prefix` runs `version`, and the cluster has settled.
@@ -104,7 +111,7 @@ impl Db {
     }
 
     pub async fn ddl_resumed(&self) {
-        self.until(Kind::TidbCluster, DB, |cluster| annotation(cluster, DDL_PAUSED).is_empty()).await;
+        self.until(self.kind(), DB, |cluster| annotation(cluster, DDL_PAUSED).is_empty()).await;
         assert!(!self.view().ddl_paused);
     }
 
@@ -135,7 +142,7 @@ impl Db {
         // Ahead of the general limit, to say more than it can.
         if tokio::time::timeout(Duration::from_secs(85), reached).await.is_err() {
             let cluster = self.cluster().await;
-            let (wait, status) = (wait(&cluster, PROGRAM), &cluster["status"]);
+            let (wait, status) = (wait(&cluster, self.program), &cluster["status"]);
             panic!("it never came that {what}\nwait: {wait}\nstatus: {status}\nservers: {:?}", self.view());
         }
     }

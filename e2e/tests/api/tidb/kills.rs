@@ -15,7 +15,7 @@ use windlass_e2e::{
 use super::{db::Db, failover::HASTY};
 
 /// `writes` are some that the story cannot do without: a controller must have been killed after each.
-async fn killed_after_every_write(
+pub async fn killed_after_every_write(
     spec: Value,
     flags: &str,
     story: impl AsyncFn(&Db),
@@ -33,7 +33,7 @@ async fn killed_after_every_write(
     }
 }
 
-async fn is_set_aside(db: &Db, claim: &str) -> bool {
+pub async fn is_set_aside(db: &Db, claim: &str) -> bool {
     !annotation(&db.get(Kind::Claim, claim).await, "tidb.pingcap.com/pvc-defer-deleting").is_empty()
 }
 

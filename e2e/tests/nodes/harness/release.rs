@@ -58,6 +58,11 @@ impl Turn {
         self.install_release("tidb-cluster", TIDB_NAMESPACE, "tidb-cluster", values);
     }
 
+    /// Installs all the controllers for TiDB for this turn, from their umbrella chart.
+    pub fn install_all_of_tidb(&self, values: &str) {
+        self.install_release("tidb", TIDB_NAMESPACE, "tidb", values);
+    }
+
     /// Installs the backup controller for this turn, or gives it other `values`.
     pub fn install_backup(&self, values: &str) {
         self.install_release("backup", TIDB_NAMESPACE, "backup", values);

@@ -59,6 +59,7 @@ impl Turn {
             self.kubectl(&format!(r#"patch node {} --patch={{"spec":{{"taints":null}}}}"#, node.name));
         }
         self.uninstall_release("tidb-cluster", TIDB_NAMESPACE);
+        self.uninstall_release("tidb", TIDB_NAMESPACE);
         self.remove_backups();
         self.kubectl(&format!("delete namespace {TIDB_NAMESPACE}"));
         self.kubectl("delete persistentvolumes --all");

@@ -1,4 +1,4 @@
-//! One TidbCluster under the installed controller: editing it, and waiting until it is what its spec says.
+//! One TidbCluster or DMCluster under the installed controller: editing it, and waiting until it is what its spec says.
 
 use std::collections::BTreeMap;
 use std::thread;
@@ -28,11 +28,16 @@ pub struct Database<'a> {
 impl<'a> Database<'a> {
     /// Installs the controller and applies `manifest`, in which `IMAGES` stands for the images' prefix.
     pub fn create(turn: &'a Turn, manifest: &str) -> Self {
-        let servers = Servers::prepare(turn.cluster);
         turn.install_tidb(VALUES);
+        Self::apply(turn, "TidbCluster", manifest)
+    }
+
+    /// As [`create`](Self::create), where the controller of `kind` is installed.
+    pub fn apply(turn: &'a Turn, kind: &str, manifest: &str) -> Self {
+        let servers = Servers::prepare(turn.cluster);
         volumes::provide(turn, servers.referee.clone());
         turn.apply(&manifest.replace("IMAGES", &servers.images));
-        let kind = ApiResource::from_gvk(&GroupVersionKind::gvk("pingcap.com", "v1alpha1", "TidbCluster"));
+        let kind = ApiResource::from_gvk(&GroupVersionKind::gvk("pingcap.com", "v1alpha1", kind));
         Self { turn, servers, api: Api::namespaced_with(turn.client.clone(), TIDB_NAMESPACE, &kind) }
     }
 
@@ -63,7 +68,7 @@ impl<'a> Database<'a> {
 
     /// The servers' pods, by name.
     pub async fn pods(&self) -> BTreeMap<String, Pod> {
-        let servers = "app.kubernetes.io/managed-by=tidb-operator,app.kubernetes.io/component!=discovery";
+        let servers = "app.kubernetes.io/managed-by=tidb-operator,app.kubernetes.io/component notin (discovery,dm-discovery,monitor,initializer)";
         let pods = Api::<Pod>::namespaced(self.turn.client.clone(), TIDB_NAMESPACE);
         let pods = pods.list(&ListParams::default().labels(servers)).await.unwrap();
         pods.into_iter().map(|pod| (pod.name_any(), pod)).collect()
@@ -84,6 +89,15 @@ impl<'a> Database<'a> {
         if let Some(referee) = &self.servers.referee {
             referee.with(|cluster, now| cluster.crash(pod, now));
         }
+    }
+
+    /// A right that only an Event or an explanation needs would fail no other check.
+    #[track_caller]
+    pub fn assert_no_right_was_missed(&self) {
+        let logs = self
+            .kubectl("logs --selector=app.kubernetes.io/part-of=windlass --prefix --ignore-errors --tail=-1");
+        assert!(logs.contains("acquired the lock"), "these are not the leaders' logs: {logs}");
+        assert_eq!(logs.lines().find(|line| line.contains("is forbidden: User")), None);
     }
 
     #[track_caller]
@@ -115,7 +129,7 @@ impl<'a> Database<'a> {
             let conditions = &cluster["status"]["conditions"];
             ensure!(conditions[0]["type"] == "Ready" && conditions[0]["status"] == "True", "{conditions}");
             let truth = self.truth();
-            for kind in Kind::ALL {
+            for kind in Kind::ALL.into_iter().chain(Kind::DM) {
                 check_component(kind, &cluster, &pods, truth.as_ref()).context(kind.name())?;
             }
             truth.map_or(Ok(()), |truth| check_at_rest(&truth))
@@ -130,12 +144,12 @@ fn check_component(
     pods: &BTreeMap<String, Pod>,
     truth: Option<&View>,
 ) -> Result<()> {
-    let name = kind.name();
+    let (name, field) = (kind.name(), kind.name().trim_start_matches("dm-"));
     let microservice =
         cluster["spec"]["pdms"].as_array().and_then(|all| all.iter().find(|it| it["name"] == name));
     let (spec, status) = match microservice {
         Some(spec) => (spec, &cluster["status"]["pdms"][name]),
-        None => (&cluster["spec"][name], &cluster["status"][name]),
+        None => (&cluster["spec"][field], &cluster["status"][field]),
     };
     let Some(replicas) = spec["replicas"].as_u64().map(|replicas| replicas as usize) else { return Ok(()) };
     let version = spec["version"].as_str().or(cluster["spec"]["version"].as_str()).context("no version")?;
@@ -166,6 +180,7 @@ fn check_component(
 /// Nothing is left behind in PD: no member or store without a server, and no eviction.
 fn check_at_rest(truth: &View) -> Result<()> {
     ensure!(truth.members.iter().all(|member| member.running), "{:?}", truth.members);
+    ensure!(truth.workers.values().all(|stage| *stage != "offline"), "{:?}", truth.workers);
     ensure!(!truth.ddl_paused, "TiDB's upgrade was not finished");
     for store in &truth.stores {
         let in_use = store.state == "Up" && (store.leaders > 0 || store.kind == Kind::TiFlash);
@@ -198,9 +213,10 @@ impl Drop for Database<'_> {
         }
         self.report(&[
             "get tidbclusters --output=jsonpath={.items[*].metadata.annotations}{.items[*].status}",
+            "get dmclusters,tidbmonitors --output=jsonpath={.items[*].metadata.annotations}{.items[*].status}",
             "get pods,statefulsets,persistentvolumeclaims,poddisruptionbudgets --output=wide",
             "logs --selector=app.kubernetes.io/managed-by=tidb-operator --tail=5 --prefix --ignore-errors",
-            "logs --selector=app.kubernetes.io/instance=tidb-cluster --tail=40 --prefix --ignore-errors",
+            "logs --selector=app.kubernetes.io/part-of=windlass --tail=40 --prefix --ignore-errors",
         ]);
         eprintln!("--- the stand-in\n{:?}", self.truth());
     }

@@ -41,6 +41,7 @@ spec:
   tidb:
     baseImage: IMAGES/tidb
     replicas: 1
+    env: [{name: STAND_IN_SQL_SERVER, value: "SQL_ADDRESS"}]
     readinessProbe: {initialDelaySeconds: 1, periodSeconds: 1}
     terminationGracePeriodSeconds: 2
     config: {}

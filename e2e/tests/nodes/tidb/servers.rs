@@ -1,10 +1,13 @@
 //! Which servers run in the pods: the stand-in, or real ones if `WINDLASS_TIDB_IMAGES` says where to pull them.
 
 use std::env;
+use std::net::SocketAddr;
 use std::path::Path;
 use std::time::Duration;
 
 use serde_json::json;
+use tokio::io::copy_bidirectional;
+use tokio::net::{TcpListener, TcpStream};
 use windlass_cluster::{Cluster, Layer};
 use windlass_tidb_stand_in::{Referee, Settings, wire};
 
@@ -63,7 +66,7 @@ fn load_stand_in(cluster: &Cluster, prefix: &str, referee: &Referee) {
         layer.link(Path::new(server), &program).unwrap();
     }
     let upgraded =
-        VERSIONS.into_iter().flat_map(|version| ["pd", "tikv", "tidb"].map(|name| (name, version)));
+        VERSIONS.into_iter().flat_map(|version| ["pd", "tikv", "tidb", "dm"].map(|name| (name, version)));
     let images = upgraded.chain(OTHER_IMAGES).map(|(name, version)| {
         let env = [
             "PATH=/bin".to_owned(),
@@ -73,4 +76,19 @@ fn load_stand_in(cluster: &Cluster, prefix: &str, referee: &Referee) {
         (format!("{prefix}/{name}:{version}"), json!({"Env": env}))
     });
     cluster.load(&layer.pack(&images.collect::<Vec<_>>()).unwrap()).unwrap();
+}
+
+/// Pods cannot reach a server on loopback. Returns an address that leads them there, until the test ends.
+pub fn open_to_pods(cluster: &Cluster, server: SocketAddr) -> SocketAddr {
+    let door = cluster.listen().unwrap();
+    door.set_nonblocking(true).unwrap();
+    let (address, door) = (door.local_addr().unwrap(), TcpListener::from_std(door).unwrap());
+    tokio::spawn(async move {
+        while let Ok((mut pod, _)) = door.accept().await {
+            tokio::spawn(async move {
+                copy_bidirectional(&mut pod, &mut TcpStream::connect(server).await?).await
+            });
+        }
+    });
+    address
 }

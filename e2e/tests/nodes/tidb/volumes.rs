@@ -63,10 +63,9 @@ async fn provision(client: Client, claim: PersistentVolumeClaim) {
 
 /// A claim is named `<template>-<pod>`. Its successor gets a volume only after this, so the disk is the old one.
 fn report_deletion(referee: &Referee, claim: &str) {
-    let (_, pod) = claim.split_once('-').unwrap();
     referee.with(|cluster, now| {
         for server in cluster.view(now).servers {
-            if server.host.split('.').next() == Some(pod) {
+            if server.host.split('.').next().is_some_and(|pod| claim.ends_with(pod)) {
                 cluster.delete_disk(&server.disk, now);
             }
         }

@@ -1,4 +1,4 @@
-//! The JSON gateway of the etcd inside PD, for the keys that TiDB, Pump and br keep there.
+//! The JSON gateway of the etcd inside PD, for the keys that TiDB, Pump, br and monitors keep there. No lease ever ends.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -24,6 +24,12 @@ struct Range {
 
 impl Cluster {
     pub(super) fn answer_etcd(&mut self, pod: &str, call: &Call) -> Answer {
+        if call.path == ["v3", "lease", "grant"] {
+            return Ok(Reply::json(
+                200,
+                json!({"ID": "7587", "TTL": call.json::<Value>()?["TTL"].to_string()}),
+            ));
+        }
         let ("POST", ["v3", "kv", verb @ ("range" | "deleterange" | "put")]) = (call.method, call.path)
         else {
             return Err(Reply::no_route());

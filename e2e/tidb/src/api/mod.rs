@@ -1,5 +1,6 @@
 //! The servers' HTTP APIs. This module finds the server that a request is for; the others answer for it.
 
+mod dm;
 mod etcd;
 mod pd;
 mod servers;
@@ -68,6 +69,10 @@ fn bad_input(cause: impl ToString) -> Reply {
     Reply::json(400, serde_json::json!({"code": "input", "msg": cause.to_string(), "data": {}}))
 }
 
+fn metrics_path(kind: Kind) -> &'static [&'static str] {
+    if kind == Kind::TiProxy { &["api", "metrics"] } else { &["metrics"] }
+}
+
 impl Cluster {
     /// Answers a request to `host`, which is a pod's name or PD's Service, with any domain. `None` if nothing listens.
     pub fn serve(&mut self, host: &str, request: &Request, now: Timestamp) -> Option<Reply> {
@@ -83,6 +88,11 @@ impl Cluster {
         let path: Vec<_> = path.trim_matches('/').split('/').collect();
         let call = Call { method: request.method, path: &path, query, body: request.body, now };
         let answer = match kind {
+            _ if kind != Kind::TiKv && path[..] == *metrics_path(kind) => {
+                Ok(Reply::text(200, "stand_in_up 1\n"))
+            }
+            Kind::DmMaster | Kind::DmWorker => self.answer_dm(&pod, &call),
+            Kind::Pd if path[0] == "autoscaling" => self.answer_autoscaling(&call),
             Kind::Pd if path[0] == "v3" => self.answer_etcd(&pod, &call),
             Kind::Pd => self.answer_pd(&pod, &call),
             Kind::Tso | Kind::Scheduling => self.answer_microservice(kind, &call),

@@ -57,6 +57,17 @@ impl Cluster {
         Ok(Reply::json(200, body))
     }
 
+    /// It knows no load, and advises what the test has said, of the sizes that the question offers.
+    pub(super) fn answer_autoscaling(&self, call: &Call) -> Answer {
+        let strategy: Value = call.json()?;
+        let offered = strategy["resources"].as_array().into_iter().flatten().map(|it| &it["resource_type"]);
+        let plans = self
+            .autoscaling_plans
+            .iter()
+            .filter(|plan| offered.clone().any(|it| *it == plan["resource_type"]));
+        Ok(Reply::json(200, Value::from_iter(plans.cloned())))
+    }
+
     fn transfer_leader(&mut self, name: &str, call: &Call) -> Result<Value, Reply> {
         let heir = self
             .members

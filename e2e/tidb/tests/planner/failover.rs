@@ -77,7 +77,7 @@ fn a_fixed_spec_heals_a_crashed_store_whose_spare_found_no_node() {
 #[test]
 fn a_store_on_a_dead_node_starts_afresh_elsewhere_only_if_the_user_allows_it() {
     let mut world = World::running("{pd: {replicas: 1}, tikv: {replicas: 3}}");
-    world.settings.detect_node_failure = true;
+    world.settings.tidb.detect_node_failure = true;
     let record = |world: &World| world.status()["tikv"]["failureStores"]["3"].clone();
     world.kill("node-1");
     world.pass_minutes(120);
@@ -104,7 +104,7 @@ fn an_old_record_is_no_reason_to_force_a_store_that_recovered() {
     world.pass_minutes(60);
     world.revive("node-1");
     world.settle();
-    world.settings.detect_node_failure = true;
+    world.settings.tidb.detect_node_failure = true;
     world.annotate(CLUSTER, "app.kubernetes.io/auto-failure-recovery", "true");
     world.pass_minutes(25 * 60);
 

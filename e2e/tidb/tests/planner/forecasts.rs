@@ -1,7 +1,7 @@
 //! Forecasts, made as the command makes them: with no answer from any server.
 
 use windlass_runtime::Action;
-use windlass_tidb_cluster::{observe::Observed, plan::forecast};
+use windlass_tidb_members::{observe::Observed, plan::forecast};
 
 use crate::world::World;
 

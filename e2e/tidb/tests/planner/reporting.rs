@@ -166,7 +166,7 @@ fn a_value_of_the_wrong_type_shows_in_ready_with_its_field() {
 
 #[test]
 fn a_glance_is_enough_until_an_object_or_a_server_changes_and_every_tenth_poll_is_whole() {
-    let (mut world, resting) = (World::usual(), windlass_tidb_cluster::rest::Resting::default());
+    let (mut world, resting) = (World::usual(), windlass_tidb_members::rest::Resting::default());
     world.pass_minutes(1);
     let period = world.settings.poll_period;
     let glances = |world: &World| {
@@ -176,7 +176,7 @@ fn a_glance_is_enough_until_an_object_or_a_server_changes_and_every_tenth_poll_i
             .count()
     };
     let rests = |world: &World| {
-        windlass_tidb_cluster::plan::keep_resting(&world.observe(), &world.settings, world.now).is_some()
+        windlass_tidb_members::plan::keep_resting(&world.observe(), &world.settings, world.now).is_some()
     };
     assert_eq!(glances(&world), 0);
 

@@ -1,6 +1,6 @@
 use crate::world::{BROKEN, CLUSTER, World};
 use windlass_runtime::Action;
-use windlass_tidb_cluster::plan::forecast;
+use windlass_tidb_members::plan::forecast;
 
 const NEWER: &str = "{version: v8.5.0}";
 

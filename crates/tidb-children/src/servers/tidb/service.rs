@@ -5,7 +5,7 @@ use windlass_api::tidb::TidbServiceSpec;
 
 use super::{PORT, STATUS_PORT};
 use crate::service::{WantedService, port};
-use crate::{Component, Names, given, unless_empty};
+use crate::{Component, Names, given};
 
 /// Whether a Service of that type has node ports.
 pub(crate) fn is_exposed(kind: &str) -> bool {
@@ -38,10 +38,6 @@ fn for_clients(names: Names, own: &TidbServiceSpec) -> WantedService {
     spec.type_ = kind.map(Into::into);
     spec.ports = Some(ports);
     spec.external_traffic_policy = given(&own.external_traffic_policy).filter(|_| is_exposed).map(Into::into);
-    if kind == Some("LoadBalancer") {
-        spec.load_balancer_ip = given(&common.load_balancer_ip).map(Into::into);
-        spec.load_balancer_class = given(&common.load_balancer_class).map(Into::into);
-        spec.load_balancer_source_ranges = unless_empty(common.load_balancer_source_ranges.clone());
-    }
+    service.balance(common);
     service
 }

@@ -3,6 +3,7 @@
 //! Each manager first creates clusters from nothing. One of those is then copied, settled as it is, to make
 //! the fleets on which each manager is measured at rest and under edits.
 
+pub mod companions;
 mod creation;
 mod edits;
 mod fleet;

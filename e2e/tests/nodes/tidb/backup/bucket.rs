@@ -1,14 +1,12 @@
 //! A bucket on a real S3 server, which both the test and the pods can reach.
 
 use std::collections::BTreeMap;
-use std::net::SocketAddr;
 
-use tokio::io::copy_bidirectional;
-use tokio::net::{TcpListener, TcpStream};
 use windlass_backup_stand_in::Storage;
 use windlass_cluster::{Cluster, ObjectStorage};
 
 use super::hash;
+use crate::tidb::servers::open_to_pods;
 
 /// As in the examples.
 pub const NAME: &str = "backups";
@@ -27,10 +25,7 @@ impl Bucket {
         let storage =
             Storage::s3(&server.endpoint(), NAME, ObjectStorage::ACCESS_KEY, ObjectStorage::SECRET_KEY)
                 .unwrap();
-        let door = cluster.listen().unwrap();
-        let endpoint = format!("http://{}", door.local_addr().unwrap());
-        door.set_nonblocking(true).unwrap();
-        tokio::spawn(forward(TcpListener::from_std(door).unwrap(), server.address()));
+        let endpoint = format!("http://{}", open_to_pods(cluster, server.address()));
         Self { storage, endpoint, server }
     }
 
@@ -48,14 +43,5 @@ impl Bucket {
     pub async fn names_in(&self, prefix: &str) -> Vec<String> {
         let (keys, folder) = (self.storage.keys().await.unwrap(), format!("{prefix}/"));
         keys.iter().filter_map(|key| Some(key.strip_prefix(&folder)?.to_owned())).collect()
-    }
-}
-
-/// The server is on loopback, which pods cannot reach.
-async fn forward(door: TcpListener, server: SocketAddr) {
-    while let Ok((mut pod, _)) = door.accept().await {
-        tokio::spawn(
-            async move { copy_bidirectional(&mut pod, &mut TcpStream::connect(server).await?).await },
-        );
     }
 }

@@ -28,13 +28,13 @@ async fn what_is_backed_up_is_kept_as_long_as_asked_and_comes_back_the_same() {
     let last_write = site.data.grow();
     schedule::keep_only_the_base_of_the_log(&site, last_write).await;
     restores::to_a_point_in_time(&site, moment, &as_it_was).await;
-    site.assert_no_right_was_missed();
+    site.db.assert_no_right_was_missed();
 
     site.confine_to_its_namespace();
     let backup = deaths::evict_and_then_kill_a_job(&site).await;
     restores::from_a_snapshot(&site, &backup).await;
     dumps::export_and_import(&site).await;
-    site.assert_no_right_was_missed();
+    site.db.assert_no_right_was_missed();
 }
 
 /// So that a failed comparison prints no megabytes.

@@ -52,14 +52,6 @@ impl<'a> Site<'a> {
         self.db.turn.install_backup(&format!("{},clusterScoped=false", self.values));
     }
 
-    /// A right that only an Event or an explanation needs would fail no other check.
-    #[track_caller]
-    pub fn assert_no_right_was_missed(&self) {
-        let logs = self.db.kubectl(&format!("{CONTROLLER_LOGS} --tail=-1"));
-        assert!(logs.contains("acquired the lock"), "these are not the leader's logs: {logs}");
-        assert_eq!(logs.lines().find(|line| line.contains("is forbidden: User")), None);
-    }
-
     /// Points the spec of a Backup or a Restore at this cluster and this S3 server.
     pub fn adapt(&self, spec: &mut Value) {
         if let Some(br) = spec.get_mut("br") {

@@ -31,6 +31,8 @@ impl CommandLine {
             ["cdc", "server", rest @ ..] => (Kind::TiCdc, rest),
             ["tiproxy", rest @ ..] => (Kind::TiProxy, rest),
             ["pump", rest @ ..] => (Kind::Pump, rest),
+            ["dm-master", rest @ ..] => (Kind::DmMaster, rest),
+            ["dm-worker", rest @ ..] => (Kind::DmWorker, rest),
             _ => bail!("no server is started as {:?}", words.join(" ")),
         };
         let (api_only, wants_help) = (words[1..].starts_with(&["services", "api"]), rest == ["--help"]);

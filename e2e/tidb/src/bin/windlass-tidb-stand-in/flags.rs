@@ -27,10 +27,14 @@ pub fn of(kind: Kind) -> &'static str {
         Kind::Pump => {
             "L addr advertise-addr config data-dir gc heartbeat-interval log-file node-id pd-urls socket"
         }
+        Kind::DmMaster => {
+            "L advertise-addr advertise-peer-urls config data-dir initial-cluster join log-file master-addr name peer-urls"
+        }
+        Kind::DmWorker => "L advertise-addr config join keepalive-ttl log-file name worker-addr",
     }
 }
 
 /// Go's own parser takes one dash or two. The others read a word with one dash as short flags.
 pub fn allow_one_dash(kind: Kind) -> bool {
-    matches!(kind, Kind::TiDb | Kind::Pump)
+    matches!(kind, Kind::TiDb | Kind::Pump | Kind::DmMaster | Kind::DmWorker)
 }

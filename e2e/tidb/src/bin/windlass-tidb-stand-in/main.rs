@@ -15,7 +15,7 @@ use std::{env, fs, process, thread};
 
 use anyhow::{Context, Result, bail};
 use windlass_tidb_stand_in::wire::{self, Greeting, PULSE};
-use windlass_tidb_stand_in::{Bootstrap, Kind, Launch, Refusal};
+use windlass_tidb_stand_in::{Bootstrap, Launch, Refusal};
 
 use crate::command_line::CommandLine;
 use crate::role::Role;
@@ -37,10 +37,10 @@ fn main() -> Result<()> {
     if let Some(folder) = &role.data {
         role.launch.disk = identity(folder).with_context(|| format!("cannot use {}", folder.display()))?;
     }
-    let peers = network::await_pd(&role.pd);
+    let peers = network::await_pd(&role);
     let mut line = start(&role.launch, &referee)?;
-    if let (Kind::Pd, Some(folder)) = (role.launch.kind, &role.data) {
-        leave_etcd_files(folder, &role.launch, &peers)?;
+    if let Some(folder) = role.data.as_ref().filter(|_| role.launch.kind.has_quorum()) {
+        leave_etcd_files(folder, &role, &peers)?;
     }
     network::listen(&role, &referee)?;
     eprintln!("{} {} is running as {}", role.launch.kind.name(), role.launch.version, role.launch.host);
@@ -77,9 +77,9 @@ fn start(launch: &Launch, referee: &str) -> Result<BufReader<TcpStream>> {
 }
 
 /// The files by which a start script tells a PD that has run before.
-fn leave_etcd_files(folder: &Path, launch: &Launch, peers: &[String]) -> Result<()> {
+fn leave_etcd_files(folder: &Path, Role { launch, other_port, .. }: &Role, peers: &[String]) -> Result<()> {
     if launch.bootstrap == Bootstrap::Join {
-        let own = format!("{}=http://{}:2380", launch.name, launch.host);
+        let own = format!("{}=http://{}:{}", launch.name, launch.host, other_port.unwrap_or_default());
         fs::write(folder.join("join"), [peers, &[own]].concat().join(","))?;
     }
     Ok(fs::create_dir_all(folder.join("member/wal"))?)

@@ -2,11 +2,13 @@
 
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream, ToSocketAddrs};
-use std::thread;
 use std::time::Duration;
+use std::{env, thread};
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
+use serde_json::Value;
+use windlass_tidb_stand_in::Kind;
 use windlass_tidb_stand_in::wire::{self, Greeting, PULSE};
 
 use crate::role::Role;
@@ -21,37 +23,40 @@ pub fn call(referee: &str, greeting: &Greeting) -> Result<TcpStream> {
     Ok(line)
 }
 
-/// Waits until PD answers at one of `addresses`, and returns its members as `name=peer URL`.
-pub fn await_pd(addresses: &[String]) -> Vec<String> {
-    for address in addresses.iter().cycle() {
-        match members(address) {
+/// Waits until PD or a master answers, if the role needs one, and returns their members as `name=peer URL`.
+pub fn await_pd(role: &Role) -> Vec<String> {
+    let (path, list) = match Kind::DM.contains(&role.launch.kind) {
+        true => ("/apis/v1alpha1/members", "/members/1/master/masters"),
+        false => ("/pd/api/v1/members", "/members"),
+    };
+    for address in role.pd.iter().cycle() {
+        match members(address, path, list) {
             Ok(members) => return members,
-            Err(error) => eprintln!("waiting for PD at {address}: {error:#}"),
+            Err(error) => eprintln!("waiting for {address}: {error:#}"),
         }
         thread::sleep(PULSE);
     }
     Vec::new()
 }
 
-fn members(address: &str) -> Result<Vec<String>> {
-    #[derive(Deserialize)]
-    struct Members {
-        members: Vec<Member>,
-    }
+/// `list` points into the reply.
+fn members(address: &str, path: &str, list: &str) -> Result<Vec<String>> {
     #[derive(Deserialize)]
     struct Member {
         name: String,
+        #[serde(alias = "peerURLs")]
         peer_urls: [String; 1],
     }
     let mut pd =
         TcpStream::connect_timeout(&address.to_socket_addrs()?.next().context("no address")?, TIMEOUT)?;
     pd.set_read_timeout(Some(TIMEOUT))?;
-    pd.write_all(b"GET /pd/api/v1/members HTTP/1.0\r\n\r\n")?;
+    pd.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes())?;
     pd.shutdown(Shutdown::Write)?;
     let mut reply = String::new();
     pd.read_to_string(&mut reply)?;
     let (_, body) = reply.split_once("\r\n\r\n").context("no reply")?;
-    let Members { members } = serde_json::from_str(body).with_context(|| body.trim().to_owned())?;
+    let reply: Value = serde_json::from_str(body).with_context(|| body.trim().to_owned())?;
+    let members = Vec::<Member>::deserialize(reply.pointer(list).with_context(|| body.trim().to_owned())?)?;
     Ok(members.into_iter().map(|Member { name, peer_urls: [url] }| format!("{name}={url}")).collect())
 }
 
@@ -59,22 +64,29 @@ pub fn listen(role: &Role, referee: &str) -> Result<()> {
     let bind = |port| {
         TcpListener::bind((Ipv4Addr::UNSPECIFIED, port)).with_context(|| format!("cannot listen on {port}"))
     };
-    if let Some(port) = role.other_port {
-        // Enough for a readiness probe.
-        let listener = bind(port)?;
-        thread::spawn(move || listener.incoming().for_each(drop));
+    if let Some(listener) = role.other_port.map(bind).transpose()? {
+        match env::var(wire::SQL_SERVER) {
+            Ok(server) => relay(listener, move || Ok(TcpStream::connect(&server)?)),
+            // Enough for a readiness probe.
+            Err(_) => drop(thread::spawn(move || listener.incoming().for_each(drop))),
+        }
     }
-    let (api, host, referee) = (bind(role.api_port)?, role.launch.host.clone(), referee.to_owned());
+    let metrics_port = (role.launch.kind == Kind::TiFlash).then_some(8234);
+    for port in [role.api_port].into_iter().chain(metrics_port) {
+        let (greeting, referee) = (Greeting::Relay { host: role.launch.host.clone() }, referee.to_owned());
+        relay(bind(port)?, move || call(&referee, &greeting));
+    }
+    Ok(())
+}
+
+fn relay(listener: TcpListener, dial: impl Fn() -> Result<TcpStream> + Send + 'static) {
     thread::spawn(move || {
-        for caller in api.incoming().flatten() {
-            if let Err(error) =
-                call(&referee, &Greeting::Relay { host: host.clone() }).and_then(|line| join(caller, line))
-            {
+        for caller in listener.incoming().flatten() {
+            if let Err(error) = dial().and_then(|line| join(caller, line)) {
                 eprintln!("cannot answer: {error:#}");
             }
         }
     });
-    Ok(())
 }
 
 fn join(caller: TcpStream, referee: TcpStream) -> Result<()> {

@@ -15,7 +15,7 @@ const LOG_LEVELS: [&str; 7] = ["trace", "debug", "info", "warn", "warning", "err
 pub struct Role {
     pub launch: Launch,
     pub data: Option<PathBuf>,
-    /// The addresses of PD, of which one must answer before the server starts. Empty if it needs none.
+    /// The addresses of PD or the masters, of which one must answer before the server starts. Empty if it needs none.
     pub pd: Vec<String>,
     pub api_port: u16,
     /// Where the real server speaks gRPC or SQL.
@@ -55,6 +55,8 @@ impl Role {
             Kind::TiCdc => (host(flag("advertise-addr")?, 8301)?, flag("pd")?, None, 8301, None),
             Kind::TiProxy => (flag("advertise-addr")?, key("proxy.pd-addrs")?, None, 3080, Some(6000)),
             Kind::Pump => (host(flag("advertise-addr")?, 8250)?, flag("pd-urls")?, data()?, 8250, None),
+            Kind::DmMaster => (host(flag("advertise-addr")?, 8261)?, "", data()?, 8261, Some(8291)),
+            Kind::DmWorker => (host(flag("advertise-addr")?, 8262)?, flag("join")?, None, 8262, None),
         };
         let needs_urls = matches!(command.kind, Kind::TiCdc | Kind::Pump);
         ensure!(!needs_urls || pd.split(',').all(|url| url.contains("://")), "{pd} lacks a scheme");
@@ -68,7 +70,7 @@ impl Role {
             let (key, value) = label.split_once('=').with_context(|| format!("invalid label {label:?}"))?;
             role.launch.labels.insert(key.to_owned(), value.to_owned());
         }
-        if command.kind == Kind::Pd {
+        if command.kind.has_quorum() {
             role.read_pd(command, &config)?;
         }
         Ok(role)
@@ -76,7 +78,10 @@ impl Role {
 
     fn read_pd(&mut self, command: &CommandLine, config: &Value) -> Result<()> {
         let peer_url = command.require("advertise-peer-urls")?;
-        ensure!(host(peer_url, 2380)? == self.launch.host, "the peer and client URLs name different hosts");
+        ensure!(
+            host(peer_url, self.other_port.unwrap_or_default())? == self.launch.host,
+            "the peer and client URLs name different hosts"
+        );
         self.launch.api_only = command.api_only;
         self.launch.replication = Option::deserialize(&config["replication"])?.unwrap_or_default();
         let has_run = self.data.as_ref().is_some_and(|folder| folder.join("member").exists());
@@ -90,7 +95,8 @@ impl Role {
                 self.launch.bootstrap = Bootstrap::Found;
             }
             (None, Some(join)) => {
-                ensure!(join != command.require("advertise-client-urls")?, "join self is forbidden");
+                let own = format!("{}:{}", self.launch.host, self.api_port);
+                ensure!(addresses(join)? != [own], "join self is forbidden");
                 if !has_run {
                     (self.launch.bootstrap, self.pd) = (Bootstrap::Join, addresses(join)?);
                 }

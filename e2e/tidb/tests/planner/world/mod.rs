@@ -12,7 +12,7 @@ use windlass_runtime::{Step, Timestamp};
 
 use self::objects::Objects;
 use self::servers::Servers;
-use windlass_tidb_cluster::{Settings, plan::Plan};
+use windlass_tidb_members::{Settings, plan::Plan};
 
 pub const CLUSTER: (&str, &str) = ("TidbCluster", "db");
 /// A pod with this version never gets its server running.
@@ -163,7 +163,7 @@ impl World {
     }
 
     pub fn plan(&self) -> Plan {
-        windlass_tidb_cluster::plan::plan(&self.observe(), &self.settings, self.now)
+        windlass_tidb_members::plan::plan(&self.observe(), &self.settings, self.now)
     }
 
     /// One pass of the controller, then `time` for everything else. Returns whether the pass did anything.
@@ -205,7 +205,7 @@ impl World {
     }
 
     /// Returns whether all steps succeeded.
-    fn apply(&mut self, steps: Vec<Step<windlass_tidb_cluster::Call>>) -> bool {
+    fn apply(&mut self, steps: Vec<Step<windlass_tidb_members::Call>>) -> bool {
         steps.into_iter().all(|step| match step {
             Step::Writes(writes) => writes.iter().all(|write| {
                 let is_sent = self.is_alive(write);

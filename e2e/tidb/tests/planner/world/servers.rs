@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use windlass_runtime::{SignedDuration, Timestamp};
 use windlass_tidb_client::{Store, StoreState};
 
-use windlass_tidb_cluster::{Action, Call};
+use windlass_tidb_members::{Action, Call};
 
 pub type Unsafe = Result<(), String>;
 

@@ -4,7 +4,7 @@ use windlass_tidb_children::{Component, DiscoveryObjects};
 use windlass_tidb_client::{MemberHealth, Replication};
 
 use super::{CLUSTER, World, servers::pod_of};
-use windlass_tidb_cluster::{
+use windlass_tidb_members::{
     observe::{Answer, Objects, Observed, PdAnswers, Servers, ServiceAnswers, StoreAnswers, split_ordinal},
     view::{Claim, Node, Pod, Restore, Volume},
 };

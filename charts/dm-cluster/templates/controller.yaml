@@ -1,0 +1,1 @@
+{{ include "windlass.tidb.controller" (dict "root" . "flags" (include "windlass.members.flags" .)) }}

@@ -1,0 +1,1 @@
+{{ include "windlass.install" (dict "root" . "crds" (list "dmclusters.pingcap.com")) }}

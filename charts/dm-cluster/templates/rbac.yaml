@@ -1,0 +1,1 @@
+{{ include "windlass.members.rbac" (dict "root" . "resource" "dmclusters") }}

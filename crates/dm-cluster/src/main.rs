@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    windlass_tidb_members::main::<windlass_dm_cluster::Cli>()
+}

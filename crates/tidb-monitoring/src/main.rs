@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    windlass_runtime::main::<windlass_tidb_monitoring::Cli>()
+}
