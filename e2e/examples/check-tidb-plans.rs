@@ -26,8 +26,12 @@ const KINDS: [&str; 6] = [
 ];
 const EXAMPLES: usize = 44;
 
-/// They name an object that another file holds.
-const HELD: [(&str, &str); 0] = [];
+/// Two have a field that upstream's CRD lacks too, and the third names an object that another file holds.
+const HELD: [&str; 3] = [
+    "manifests-monitor/tidb-monitor.yaml: spec.prometheusReloader.ImagePullPolicy: unknown field",
+    "monitor-grafana-secret/tidb-monitor.yaml: spec.grafana.PasswordSecret: unknown field",
+    "monitor-with-externalConfigMap/prometheus/tidb-monitor.yaml: ConfigMap default/external-config does not exist",
+];
 
 fn main() -> Result<()> {
     let examples: PathBuf =
@@ -36,15 +40,18 @@ fn main() -> Result<()> {
     for program in ["tidb-cluster", "dm-cluster", "tidb-monitoring"] {
         install_crds(program, server.kubeconfig())?;
     }
+    let mut held = Vec::new();
     let count = manifests::check_each(&examples, &KINDS, |file, manifest| {
         let said =
             runtime.block_on(windlass(server.kubeconfig(), "plan -f - -o json", &with_clusters(&manifest)));
-        ensure!(said.code == 1, "{}{}", said.out, said.err);
-        let report = said.json();
-        let own = items(&report["forecasts"]).iter().find(|forecast| forecast["kind"] == manifest["kind"]);
-        judge(file, own.context("nothing is foreseen")?)
+        let obstacle = obstacle(&said.json(), &manifest["kind"])?;
+        held.extend(obstacle.clone().map(|why| format!("{file}: {why}")));
+        Ok(obstacle.unwrap_or_else(|| format!("{} plans", manifest["kind"])))
     })?;
     ensure!(count == EXAMPLES, "found {count} examples and not {EXAMPLES}");
+    let is_expected =
+        held.len() == HELD.len() && held.iter().zip(HELD).all(|(it, start)| it.starts_with(start));
+    ensure!(is_expected, "these are held: {held:#?}");
     Ok(())
 }
 
@@ -67,18 +74,16 @@ fn with_clusters(manifest: &Value) -> String {
     namespaces.chain(all.clone()).map(|object| format!("---\n{object}\n")).collect()
 }
 
-fn judge(file: &str, forecast: &Value) -> Result<String> {
-    let (kind, reason) = (&forecast["kind"], &forecast["waiting"]["reason"]);
-    if let Some((_, expected)) = HELD.iter().find(|(held, _)| *held == file) {
-        ensure!(reason == expected, "should be held for {expected}: {forecast:#}");
-        return Ok(format!("{kind} waits: {}", forecast["waiting"]["message"]));
-    }
-    let starts = |effect: &Value| {
-        effect["action"] == "create" && (effect["kind"] == "StatefulSet" || effect["kind"] == "Job")
-    };
+fn obstacle(report: &Value, kind: &Value) -> Result<Option<String>> {
+    let own = |list: &str| items(&report[list]).iter().find(|it| it["kind"] == *kind).unwrap_or(&Value::Null);
+    let (change, forecast) = (own("changes"), own("forecasts"));
+    let causes = [&change["refusal"], &forecast["refusal"], &forecast["waiting"]["message"]];
+    let cause = causes.into_iter().find_map(Value::as_str).map(Into::into);
+    let starts =
+        |it: &Value| it["action"] == "create" && (it["kind"] == "StatefulSet" || it["kind"] == "Job");
     ensure!(
-        forecast["refusal"].is_null() && items(&forecast["effects"]).iter().any(starts),
-        "starts nothing: {forecast:#}"
+        cause.is_some() != items(&forecast["effects"]).iter().any(starts),
+        "it must either start or be held: {forecast:#}"
     );
-    Ok(format!("{kind} plans; without effect: {}", forecast["warnings"]))
+    Ok(cause)
 }

@@ -10,7 +10,7 @@ use windlass_runtime::{
 use windlass_tidb_children::view as rendered;
 use windlass_tidb_members::{
     ADVANCED_SETS,
-    view::{Claim, Sets, Volume, whole_set},
+    view::{Claim, Pod, Sets, Volume, whole_set},
 };
 
 use crate::{source::Source, workload::Workload};
@@ -84,7 +84,12 @@ impl Surroundings {
         is_current: impl FnOnce(&Workload) -> bool,
     ) -> Result<Workload, ApiError> {
         let mut workload = Workload { set: self.sets.get(key), ..Workload::default() };
-        let Some(set) = workload.set.clone() else { return Ok(workload) };
+        let Some(set) = workload.set.clone() else {
+            let first = Key { name: format!("{}-0", key.name).into(), ..key.clone() };
+            workload.is_unseen =
+                !self.advanced_sets && self.reader.get::<Pod>(first).await?.is_some_and(|pod| pod.advanced);
+            return Ok(workload);
+        };
         if !is_current(&workload) {
             workload.whole = whole_set(&self.reader, &set).await?;
         }

@@ -8,6 +8,7 @@ use windlass_runtime::{
 };
 use windlass_tidb_children::{FINGERPRINT, Fingerprint, Invalid, given};
 use windlass_tidb_members::{
+    ADVANCED_SETS,
     plan::create_set,
     view::{ClaimShape, Set, Strategy, Volume},
 };
@@ -18,6 +19,8 @@ pub struct Workload {
     /// Read when the spec may ask for another template.
     pub whole: Option<StatefulSet>,
     pub volumes: Vec<Object<Volume>>,
+    /// It is an Advanced StatefulSet, and those are not watched.
+    pub is_unseen: bool,
 }
 
 pub fn create(mut set: StatefulSet, strategy: Strategy, fingerprint: Fingerprint, advanced: bool) -> Write {
@@ -39,6 +42,12 @@ impl Workload {
 
     /// Why the set must be left as it is.
     pub fn obstacle(&self, owner: &ObjectRef, claims: &[PersistentVolumeClaim]) -> Option<Wait> {
+        if self.is_unseen {
+            let why = format!(
+                "its pods belong to an Advanced StatefulSet, and the feature gate {ADVANCED_SETS} is off"
+            );
+            return Some(Wait::new("SetNotOurs", why));
+        }
         let set = self.set.as_ref()?;
         if set.terminating || set.owner.as_ref().is_some_and(|uid| **uid != *owner.uid) {
             return Some(

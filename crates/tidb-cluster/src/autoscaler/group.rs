@@ -1,5 +1,6 @@
 //! A group: a TidbCluster with one component, made in the likeness of the base.
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use windlass_api::tidb::TidbCluster;
@@ -27,6 +28,9 @@ pub struct Group {
     pub replicas: u32,
     /// By its own status, no store of it is left.
     pub is_emptied: bool,
+    /// Its controller hears from a PD.
+    pub has_pd: bool,
+    pub owners: Vec<OwnerReference>,
 }
 
 impl View for Group {
@@ -52,6 +56,8 @@ impl From<Raw> for Group {
             replicas: u32::deserialize(replicas).unwrap_or_default(),
             is_emptied: stores["statefulSet"]["replicas"].as_u64().unwrap_or_default() == 0
                 && stores["stores"].as_object().is_none_or(|it| it.is_empty()),
+            has_pd: stores["synced"] == true,
+            owners: Vec::deserialize(&metadata["ownerReferences"]).unwrap_or_default(),
             labels,
         }
     }

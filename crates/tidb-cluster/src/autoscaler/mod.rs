@@ -9,9 +9,15 @@ mod plan;
 #[cfg(test)]
 mod tests;
 
-use std::{convert::Infallible, sync::Arc, time::Duration};
+use std::{
+    collections::HashMap,
+    convert::Infallible,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::Value;
 use windlass_api::tidb::{AutoScalerSpec, AutoScalerStatus, AutoScaling, TidbCluster, TidbClusterAutoScaler};
@@ -70,12 +76,20 @@ pub fn start(runtime: &Runtime, connector: Connector, period: Duration) -> anyho
         let groups = runtime.watch::<Group>().labels(&group::SCALER.parse()?).confirmed_on_takeover().start();
         let queue = runtime.run(
             &scalers,
-            AutoScaler { groups: groups.clone(), reader: runtime.reader(), connector, period },
+            AutoScaler {
+                groups: groups.clone(),
+                reader: runtime.reader(),
+                connector,
+                period,
+                silences: Mutex::default(),
+            },
         );
         groups.wake_all(&scalers, &queue);
     }
     Ok(())
 }
+
+type Advice = Result<Vec<Advised>, String>;
 
 struct Observed {
     scaler: Arc<Object<Scaler>>,
@@ -83,7 +97,7 @@ struct Observed {
     base: Option<Value>,
     groups: Vec<Arc<Object<Group>>>,
     /// For each component of the spec, the groups that it should have, or why that is not known.
-    advice: Vec<(Component, Result<Vec<Advised>, String>)>,
+    advice: Vec<(Component, Advice)>,
     /// The addresses of the stores that PD has not buried. Asked for while a group of stores has no replicas.
     live_stores: Option<Vec<String>>,
 }
@@ -93,6 +107,8 @@ struct AutoScaler {
     reader: Reader,
     connector: Connector,
     period: Duration,
+    /// Since when PD has advised no group for a component. Losing this only makes groups stay longer.
+    silences: Mutex<HashMap<(Key, Component), Instant>>,
 }
 
 impl AutoScaler {
@@ -101,6 +117,28 @@ impl AutoScaler {
         let is_named = advice::validate_base(&scaler).is_ok();
         let base = if is_named { self.reader.get_whole(&scaler.base()).await? } else { None };
         Ok(Observed { scaler, base, groups, advice: Vec::new(), live_stores: None })
+    }
+
+    /// PD advises no group also while it cannot read its metrics, so that answer has to last.
+    fn believed(
+        &self,
+        advice: Advice,
+        observed: &Observed,
+        component: Component,
+        spec: &AutoScaling,
+    ) -> Advice {
+        let (mut silences, key) = (self.silences.lock(), (observed.scaler.key().clone(), component));
+        let has_groups = observed.groups.iter().any(|group| group.component() == Some(component));
+        if !has_groups || !advice.as_ref().is_ok_and(Vec::is_empty) {
+            silences.remove(&key);
+            return advice;
+        }
+        let seconds = spec.scale_in_interval_seconds.unwrap_or(plan::SCALE_IN_INTERVAL).max(0).unsigned_abs();
+        match silences.entry(key).or_insert_with(Instant::now).elapsed() < Duration::from_secs(seconds.into())
+        {
+            true => Err(format!("PD advises no group, which is believed once it has lasted for {seconds} s")),
+            false => advice,
+        }
     }
 }
 
@@ -135,7 +173,10 @@ impl Controller for AutoScaler {
                 (Some(external), _) => {
                     advice::from_service(&self.connector, &self.reader, &scaler, component, external).await?
                 }
-                (None, Ok(pd)) => advice::from_pd(pd, &scaler, &base, component, spec).await,
+                (None, Ok(pd)) => {
+                    let advice = advice::from_pd(pd, &scaler, &base, component, spec).await;
+                    self.believed(advice, &observed, component, spec)
+                }
                 (None, Err(fault)) => Err(fault.clone()),
             };
             observed.advice.push((component, advice));
@@ -160,5 +201,9 @@ impl Controller for AutoScaler {
 
     async fn call(&self, call: &Infallible) -> Result<(), ApiError> {
         match *call {}
+    }
+
+    fn forget(&self, scaler: &Key) {
+        self.silences.lock().retain(|(key, _), _| key != scaler);
     }
 }

@@ -15,7 +15,7 @@ use super::{
 
 pub const FINALIZER: &str = "windlass.dev/autoscaled-groups";
 const SCALE_OUT_INTERVAL: i32 = 300;
-const SCALE_IN_INTERVAL: i32 = 500;
+pub const SCALE_IN_INTERVAL: i32 = 500;
 
 pub fn plan(observed: &Observed, now: Timestamp) -> Plan {
     let Observed { scaler, base, groups, advice, .. } = observed;
@@ -38,6 +38,7 @@ pub fn plan(observed: &Observed, now: Timestamp) -> Plan {
         finalizers.push(FINALIZER.into());
         plan.write(set_finalizers(finalizers));
     }
+    plan.write_together(groups.iter().filter_map(|group| disown(observed, group)));
     if base.is_none() {
         plan.wait(
             Wait::new("ClusterMissing", format!("spec.cluster: {} does not exist", scaler.base()))
@@ -58,6 +59,13 @@ pub fn plan(observed: &Observed, now: Timestamp) -> Plan {
         (status != scaler.status).then(|| Patch::new(scaler).change(&["status"], &scaler.status, &status)),
     );
     plan
+}
+
+/// Upstream makes the autoscaler the owner of its stores, which a deletion in the foreground would take unemptied.
+fn disown(observed: &Observed, group: &Object<Group>) -> Option<Patch> {
+    let others = Vec::from_iter(group.owners.iter().filter(|owner| owner.uid != *observed.scaler.id.uid));
+    (group.has_stores() && others.len() < group.owners.len())
+        .then(|| Patch::new(group).set(&["metadata", "ownerReferences"], others).if_unchanged())
 }
 
 fn groups_of(observed: &Observed, component: Component) -> impl Iterator<Item = &Object<Group>> {
@@ -156,12 +164,15 @@ fn remove(observed: &Observed, group: &Object<Group>, now: Timestamp) -> Plan {
     plan
 }
 
-/// With the base gone there is no PD, and nowhere to move data to. The group's claims stay in any case.
+/// With the base and its PD gone, there is nowhere to move data to. The group's claims stay in any case.
 fn is_empty(observed: &Observed, group: &Object<Group>) -> bool {
     let service = format!(".{}-tikv-peer.{}.svc", group.name(), group.namespace().unwrap_or_default());
     let is_buried = observed
         .live_stores
         .as_ref()
         .is_some_and(|all| all.iter().all(|address| !address.contains(&service)));
-    observed.base.is_none() || (group.replicas == 0 && group.is_emptied && is_buried)
+    match observed.base {
+        None => !group.has_pd || (group.replicas == 0 && group.is_emptied),
+        Some(_) => group.replicas == 0 && group.is_emptied && is_buried,
+    }
 }

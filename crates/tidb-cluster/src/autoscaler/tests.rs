@@ -23,7 +23,7 @@ fn yaml(text: &str) -> Value {
 }
 
 fn scaler(tikv: &str) -> Value {
-    json!({"metadata": {"name": "load", "namespace": "shop", "finalizers": [FINALIZER]}, "spec": {"cluster": {"name": "db"}, "tikv": yaml(tikv)}})
+    json!({"metadata": {"name": "load", "namespace": "shop", "uid": "1", "finalizers": [FINALIZER]}, "spec": {"cluster": {"name": "db"}, "tikv": yaml(tikv)}})
 }
 
 fn base() -> Value {
@@ -113,6 +113,30 @@ fn a_group_of_stores_goes_only_when_its_status_and_pd_both_say_that_it_is_empty(
 
         assert_eq!(acts(&plan), Vec::from_iter(goes.then_some("delete")));
     }
+}
+
+#[test]
+fn without_its_base_a_group_is_still_emptied_while_it_has_a_pd() {
+    for (has_pd, expected) in [(true, "scale to 0"), (false, "delete")] {
+        let mut observed = Observed { base: None, ..observed(&[group(2, 1, json!({"synced": has_pd}))], 0) };
+        let mut leaving = scaler("{}");
+        leaving["metadata"]["deletionTimestamp"] = json!(NOW);
+        observed.scaler = view(&leaving);
+
+        assert_eq!(acts(&plan(&observed, NOW)), [expected]);
+    }
+}
+
+#[test]
+fn stores_that_upstream_made_are_taken_out_of_the_garbage_collectors_reach() {
+    let mut owned = group(2, 1, json!({}));
+    let owner = json!({"apiVersion": "pingcap.com/v1alpha1", "kind": "TidbClusterAutoScaler", "name": "load", "uid": "1"});
+    owned["metadata"]["ownerReferences"] = json!([owner]);
+
+    let plan = plan(&observed(&[owned], 2), NOW);
+
+    let Some(Write::Patch(patch)) = plan.writes().next() else { panic!("{plan:?}") };
+    assert_eq!(patch.body["metadata"]["ownerReferences"], json!([]));
 }
 
 #[test]

@@ -33,20 +33,32 @@ impl Journal {
         Ok(Self { begun: with(false), done: with(true), seen: HashMap::new() })
     }
 
-    /// Whether an earlier run got further than this one has.
-    pub fn is_catching_up(&self) -> bool {
-        !self.done.is_empty()
+    pub fn is_empty(&self) -> bool {
+        self.done.is_empty() && self.begun.is_empty()
     }
 
-    /// Returns whether the statement was sent.
-    pub async fn once(&mut self, server: &mut Conn, statement: &str) -> Result<bool, Error> {
+    /// Each call stands for the next time that the statement comes up. `None` if that one is done.
+    pub fn step<'s>(&mut self, statement: &'s str) -> Option<Step<'s>> {
         let hash = hex::encode(digest(&SHA256, statement.as_bytes()));
         let count = *self.seen.entry(hash.clone()).and_modify(|count| *count += 1).or_insert(1);
         let step = format!("{hash}-{count}");
-        if self.done.remove(&step) {
-            return Ok(false);
-        }
-        let is_in_doubt = self.begun.contains(&step);
+        (!self.done.contains(&step)).then(|| Step {
+            is_in_doubt: self.begun.contains(&step),
+            step,
+            statement,
+        })
+    }
+}
+
+pub struct Step<'s> {
+    step: String,
+    statement: &'s str,
+    is_in_doubt: bool,
+}
+
+impl Step<'_> {
+    pub async fn run(self, server: &mut Conn) -> Result<(), Error> {
+        let Self { step, statement, is_in_doubt } = self;
         server.query_drop("START TRANSACTION").await?;
         if !is_in_doubt {
             // Of two pods at once, the second fails here.
@@ -62,6 +74,6 @@ impl Journal {
             outcome => outcome?,
         }
         server.query_drop(format!("UPDATE {TABLE} SET done = TRUE WHERE step = '{step}'")).await?;
-        server.query_drop("COMMIT").await.map(|()| true)
+        server.query_drop("COMMIT").await
     }
 }

@@ -7,12 +7,15 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow, bail, ensure};
 use mysql_async::{ClientIdentity, Conn, Error, IoError, OptsBuilder, SslOpts, prelude::Queryable};
 use tokio::signal::unix::{SignalKind, signal};
 use windlass_tidb_client::password_hash;
 
-use super::{journal::Journal, statements};
+use super::{
+    journal::Journal,
+    statements::{self, Statement},
+};
 
 const ANY_HOST: &str = "%";
 const ACCESS_DENIED: [u16; 3] = [1045, 1130, 1698];
@@ -81,6 +84,40 @@ fn explain(error: Error) -> anyhow::Error {
     }
 }
 
+/// Returns how many were skipped.
+async fn run_statements(
+    server: &mut Conn,
+    journal: &mut Journal,
+    statements: &[Statement<'_>],
+) -> anyhow::Result<usize> {
+    let (mut skipped, mut has_sent) = (0, false);
+    // How this connection differs from one that ran the whole script. That matters only once something is sent.
+    let mut flaws = BTreeMap::new();
+    for statement in statements {
+        let at = || format!("the statement in line {}", statement.line);
+        let memory = match statement.looks_back() && skipped > 0 && !has_sent {
+            true => Err(anyhow!("it needs a result of the last try, so write that value in its place")),
+            false => Ok(()),
+        };
+        if statement.is_about_the_session() {
+            // The database that it names may have been dropped by a later statement.
+            match memory.and(server.query_drop(statement.text).await.map_err(explain)) {
+                Err(error) => _ = flaws.insert(statement.verb(), error.context(at())),
+                Ok(()) if statement.verb() == "USE" => _ = flaws.remove("USE"),
+                Ok(()) => {}
+            }
+        } else if let Some(step) = journal.step(statement.text) {
+            flaws.pop_first().map_or(Ok(()), |(_, flaw)| Err(flaw))?;
+            memory.with_context(at)?;
+            step.run(server).await.map_err(explain).with_context(at)?;
+            has_sent = true;
+        } else {
+            skipped += 1;
+        }
+    }
+    flaws.pop_first().filter(|_| has_sent || skipped == 0).map_or(Ok(skipped), |(_, flaw)| Err(flaw))
+}
+
 impl Script {
     pub async fn run(self) -> anyhow::Result<()> {
         // A container's first process gets no default handlers.
@@ -95,8 +132,14 @@ impl Script {
         let passwords = self.passwords.as_deref().map(read_passwords).transpose()?.unwrap_or_default();
         let sql = self.sql.as_deref().map(read).transpose()?.unwrap_or_default();
         let statements = statements::split(&sql).map_err(anyhow::Error::msg).context("the SQL")?;
-        let server = &mut self.log_in(passwords.get("root").map(String::as_str)).await?;
+        let (mut server, had_password) = self.log_in(passwords.get("root").map(String::as_str)).await?;
+        let server = &mut server;
         let mut journal = Journal::open(server).await.map_err(explain).context("cannot keep a journal")?;
+        // Our own change of root's password leaves an entry.
+        ensure!(
+            !had_password || !journal.is_empty(),
+            "root has its password already, and no earlier try of ours set it: this cluster is not new"
+        );
 
         for (user, password) in &passwords {
             let who = account(user, if user == "root" { ANY_HOST } else { &self.permit_host });
@@ -108,28 +151,12 @@ impl Script {
             for statement in
                 [format!("CREATE USER IF NOT EXISTS {identified}"), format!("ALTER USER {identified}")]
             {
-                journal
-                    .once(server, &statement)
-                    .await
-                    .map_err(explain)
-                    .with_context(|| format!("user {user}"))?;
+                if let Some(step) = journal.step(&statement) {
+                    step.run(server).await.map_err(explain).with_context(|| format!("user {user}"))?;
+                }
             }
         }
-        let mut skipped = 0;
-        for statement in &statements {
-            let outcome = match statement.is_about_the_session() {
-                // What it names may have been dropped by a later statement.
-                true => server
-                    .query_drop(statement.text)
-                    .await
-                    .or_else(|error| if journal.is_catching_up() { Ok(()) } else { Err(error) }),
-                false => journal
-                    .once(server, statement.text)
-                    .await
-                    .map(|was_sent| skipped += usize::from(!was_sent)),
-            };
-            outcome.map_err(explain).with_context(|| format!("the statement in line {}", statement.line))?;
-        }
+        let skipped = run_statements(server, &mut journal, &statements).await?;
         self.move_root(server).await.map_err(explain).context("cannot move root to the permitted hosts")?;
         println!(
             "Done: {} users and {} statements, of which {skipped} had run before.",
@@ -156,13 +183,14 @@ impl Script {
             .await
     }
 
-    /// An earlier run may have set root's password already.
-    async fn log_in(&self, password: Option<&str>) -> anyhow::Result<Conn> {
+    /// An earlier run may have set root's password already. Also returns whether it was needed.
+    async fn log_in(&self, password: Option<&str>) -> anyhow::Result<(Conn, bool)> {
         for password in [None].into_iter().chain(password.map(Some)) {
             match self.connect(password).await {
                 Err(Error::Server(refusal)) if ACCESS_DENIED.contains(&refusal.code) => {}
                 outcome => {
                     return outcome
+                        .map(|server| (server, password.is_some()))
                         .map_err(explain)
                         .with_context(|| format!("cannot log in at {}", self.host));
                 }

@@ -6,7 +6,9 @@
 use std::ops::Range;
 
 /// At the start of a line, these begin a statement even where the line before has no semicolon.
-const OPENERS: [&str; 5] = ["CREATE", "FLUSH", "GRANT", "INSERT", "REVOKE"];
+const OPENERS: [&str; 6] = ["CREATE", "FLUSH", "GRANT", "INSERT", "REVOKE", "USE"];
+/// A statement that begins with one of these was cut off from the one before, which would do harm alone.
+const TAILS: [&str; 7] = ["AND", "FROM", "JOIN", "LIMIT", "OR", "ORDER", "WHERE"];
 
 #[derive(Debug, PartialEq)]
 pub struct Statement<'s> {
@@ -16,6 +18,28 @@ pub struct Statement<'s> {
 }
 
 impl Statement<'_> {
+    fn checked(self) -> Result<Self, String> {
+        match (&*self.verb(), self.line) {
+            ("ROLLBACK", line) => {
+                Err(format!("line {line} would undo nothing, as each statement commits by itself"))
+            }
+            (verb, line) if TAILS.contains(&verb) => Err(format!(
+                "line {line} seems to go on from the one before. For that, end the script with a semicolon"
+            )),
+            _ => Ok(self),
+        }
+    }
+
+    pub fn verb(&self) -> String {
+        words(self.text).next().unwrap_or_default()
+    }
+
+    /// It asks for something that a new connection does not know.
+    pub fn looks_back(&self) -> bool {
+        let text = self.text.to_ascii_uppercase();
+        text.contains("LAST_INSERT_ID") || text.contains("ROW_COUNT")
+    }
+
     /// It changes only the connection, so a new connection needs it again.
     pub fn is_about_the_session(&self) -> bool {
         let text = self
@@ -58,7 +82,10 @@ pub fn split(script: &str) -> Result<Vec<Statement<'_>>, String> {
             None => whole.push(piece),
         }
     }
-    Ok(whole.into_iter().map(|piece| Statement { line: piece.line, text: &script[piece.span] }).collect())
+    whole
+        .into_iter()
+        .map(|piece| Statement { line: piece.line, text: &script[piece.span] }.checked())
+        .collect()
 }
 
 fn pieces(script: &str) -> Result<Vec<Piece>, String> {
@@ -129,6 +156,10 @@ mod tests {
             ("use a; select 1;;\nselect 2", &["use a", "select 1", "select 2"]),
             ("UPDATE t SET a = 1 -- all?\nWHERE id = 2\n;", &["UPDATE t SET a = 1 -- all?\nWHERE id = 2"]),
             ("create database a\ngrant all on a.* to b;", &["create database a", "grant all on a.* to b"]),
+            (
+                "create database a\nuse a\ncreate table t (a int);",
+                &["create database a", "use a", "create table t (a int)"],
+            ),
             ("create table t (\n  a int\n)\ndrop table u", &["create table t (\n  a int\n)", "drop table u"]),
             ("# it's; a remark\n/* and; \n another */ select 1--2;", &["select 1--2"]),
             (r#"select ';', "\";", 'it''s;', `a;\`;"#, &[r#"select ';', "\";", 'it''s;', `a;\`"#]),
@@ -145,6 +176,16 @@ mod tests {
         assert_eq!(
             split("use a;\nselect 'b;\n").unwrap_err(),
             "the quote or comment that opens in line 2 never closes"
+        );
+    }
+
+    #[test]
+    fn what_would_delete_more_than_it_seems_to_is_refused() {
+        assert!(
+            split("DELETE FROM t\nWHERE id = 1;\nSELECT 1").unwrap_err().starts_with("line 2 seems to go on")
+        );
+        assert!(
+            split("BEGIN;\nDELETE FROM t;\nrollback;").unwrap_err().starts_with("line 3 would undo nothing")
         );
     }
 

@@ -11,7 +11,7 @@ use windlass_e2e::{
 };
 
 use super::{
-    db::{DB, Db, NONE, silence},
+    db::{DB, Db, NONE, several_passes, silence},
     kills::{is_set_aside, killed_after_every_write},
 };
 
@@ -89,4 +89,28 @@ async fn a_chosen_store_leaves_by_the_safe_path_and_an_upgrade_passes_over_its_s
     let _without_the_gate = db.start("").await;
     db.waits_for("belongs to an Advanced StatefulSet").await;
     assert_eq!(db.names(Kind::StatefulSet).await, NONE);
+}
+
+#[tokio::test]
+async fn a_lone_member_in_a_delete_slot_stays_until_its_successor_serves() {
+    let db = Db::new(spec(1, 1, 1)).await;
+    AdvancedSets::install(&db).await;
+    let (_sets, controller) = (AdvancedSets::start(&db), db.bring_up(GATE).await);
+    let successors = ["db-pd-1", "db-tidb-1"];
+    successors.iter().for_each(|pod| db.site.leave_pending(pod));
+
+    let slots =
+        json!({"pd.tidb.pingcap.com/delete-slots": "[0]", "tidb.tidb.pingcap.com/delete-slots": "[0]"});
+    db.annotate(Kind::TidbCluster, DB, slots).await;
+    for pod in successors {
+        db.pending(pod).await;
+    }
+    several_passes(&controller).await;
+    assert_eq!(db.site.stopped(), NONE);
+
+    successors.iter().for_each(|pod| db.site.mend(pod));
+    for pod in ["db-pd-0", "db-tidb-0"] {
+        db.gone(Kind::Pod, pod).await;
+    }
+    assert_eq!(db.members(), ["db-pd-1"]);
 }

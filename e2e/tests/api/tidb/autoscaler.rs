@@ -45,6 +45,8 @@ async fn a_group_that_pd_advises_joins_cools_down_and_is_emptied_before_it_goes(
     let stores = [0, 1].map(|ordinal| format!("{group}-tikv-{ordinal}"));
     db.until_store(&stores[1], "holds regions", |store| store.regions > 0).await;
 
+    db.model(|model, _| model.autoscaling_plans.clear());
+    is_held_by(&db, "NoAdvice").await;
     advise(&db, 1);
     is_held_by(&db, "CoolingDown").await;
     assert_eq!(db.get(Kind::TidbCluster, group).await["spec"]["tikv"]["replicas"], 2);

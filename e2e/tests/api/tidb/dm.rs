@@ -72,15 +72,18 @@ async fn an_upgrade_goes_as_planned_masters_first_and_stops_no_leader() {
 
 #[tokio::test]
 async fn a_worker_stays_while_no_other_could_take_its_source() {
-    let (db, controller) = Db::running(dm_spec(1, 2), "").await;
-    workers_are(&db, 2).await;
+    let (db, controller) = Db::running(dm_spec(1, 1), "").await;
+    for count in [2, 3] {
+        db.edit(json!({"worker": {"replicas": count}})).await;
+        workers_are(&db, count).await;
+    }
 
     db.edit(json!({"worker": {"replicas": 1}})).await;
 
     let why = db.why(&format!("dmcluster/db -n {}", db.name), &["DMCluster db: ScaleInRefused"]).await;
     assert!(why["advice"].as_str().unwrap().contains("dmctl"), "{why}");
     several_passes(&controller).await;
-    assert_eq!(db.site.stopped(), NONE);
+    assert_eq!(db.site.stopped(), ["db-dm-worker-2"], "only the free one goes");
 }
 
 #[tokio::test]

@@ -122,6 +122,28 @@ async fn a_run_that_failed_or_was_killed_is_taken_up_where_it_stopped() {
 }
 
 #[tokio::test]
+async fn nothing_runs_in_the_wrong_database_on_a_forgotten_id_or_in_a_cluster_that_is_not_new() {
+    let mut site = Site::new(&[], &[("root", "secret")]).await;
+    let start = "CREATE DATABASE shop\nUSE shop\nCREATE TABLE t (id SERIAL, parent INT)\nINSERT INTO t VALUES (NULL, 0)";
+    site.run(&format!("{start}\nINSERT INTO t VALUES (NULL, 0) -- once more\nDROP TABLE absent"), &[])
+        .await
+        .unwrap_err();
+
+    for (rest, cause) in [
+        ("USE typo\nDELETE FROM t", "line 5: SQL error 1049"),
+        ("SET @id = LAST_INSERT_ID()\nINSERT INTO t VALUES (NULL, @id)", "line 5: it needs a result"),
+        ("INSERT INTO t VALUES (NULL, last_insert_id())", "line 5: it needs a result"),
+    ] {
+        let failure = site.run(&format!("{start}\n{rest}"), &[]).await.unwrap_err();
+        assert!(failure.contains(cause), "{failure}");
+    }
+    site.column("DROP TABLE mysql.windlass_initializer").await;
+    assert!(site.run("DELETE FROM shop.t", &[]).await.unwrap_err().contains("this cluster is not new"));
+
+    assert_eq!(site.column("SELECT CAST(id AS CHAR) FROM shop.t").await, ["1", "2"]);
+}
+
+#[tokio::test]
 async fn with_tls_it_shows_its_certificate_and_checks_the_servers() {
     let [ours, theirs] = [(); 2].map(|()| tempfile::tempdir().unwrap());
     for folder in [&ours, &theirs] {

@@ -6,6 +6,7 @@
 mod advanced_sets;
 mod annotations;
 mod autoscaler;
+mod companions;
 mod components;
 mod config;
 mod db;

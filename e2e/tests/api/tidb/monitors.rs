@@ -95,6 +95,18 @@ async fn promtool_accepts_every_variant_of_the_config_and_no_password_is_in_one(
     assert_eq!(configs["remote"]["remote_write"][0]["basic_auth"]["username"], "o'hara");
     server.until(Kind::StatefulSet, "shards-monitor-shard-2", |set| set["spec"]["replicas"] == 2).await;
 
+    let owner = json!({"apiVersion": "apps.pingcap.com/v1", "kind": "StatefulSet", "name": "odd-monitor", "uid": "1", "controller": true});
+    let metadata = json!({"name": "odd-monitor-0", "ownerReferences": [owner]});
+    server
+        .create(
+            Kind::Pod,
+            json!({"metadata": metadata, "spec": {"containers": [{"name": "prometheus", "image": "p"}]}}),
+        )
+        .await;
+    add(&server, Kind::TidbMonitor, "odd", monitor_spec()).await;
+    server.until(Kind::TidbMonitor, "odd", |it| wait(it, "tidb-monitor")["reason"] == "SetNotOurs").await;
+    assert!(server.get(Kind::StatefulSet, "odd-monitor").await.is_null());
+
     let role = format!("{}-far-monitor", server.name);
     assert!(server.get(Kind::ClusterRoleBinding, &role).await.is_object());
     server.delete(Kind::TidbMonitor, "far").await;
@@ -173,7 +185,7 @@ async fn the_three_kinds_wait_for_what_they_name_follow_their_specs_and_restart_
 
     let upgrade = json!({"version": NEXT_VERSION});
     let planned = plan(Kind::TidbCluster, DB, &upgrade).await;
-    assert_eq!(planned, ["restart watch-tidb-dashboard-0"], "it alone takes its version from the cluster");
+    assert_eq!(planned, ["restart watch-tidb-dashboard-0"], "it alone is told the version");
     server.patch(Kind::TidbCluster, DB, json!({"spec": upgrade})).await;
     server
         .until(Kind::StatefulSet, "watch-tidb-dashboard", |set| set.to_string().contains(NEXT_VERSION))

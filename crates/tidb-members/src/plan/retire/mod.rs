@@ -43,7 +43,12 @@ pub(super) type Departures = BTreeMap<u32, Departure>;
 pub(super) fn departures(pass: &Pass, group: &Group, course: &Course, status: &Status) -> Departures {
     let at_once = scale::parallelism(pass, group.component, |policy| policy.scale_in_parallelism);
     let at_once = if course.missing_from(group).next().is_some() { 0 } else { at_once as usize };
-    let going = BTreeSet::from_iter(course.surplus_of(group).take(at_once).map(|member| member.ordinal));
+    // With delete slots, those that stay may be new, and have yet to take its place.
+    let is_needed = |member: &Member| {
+        group.set.is_some_and(|set| set.advanced) && member.is_healthy() && !group.is_whole()
+    };
+    let going = course.surplus_of(group).take(at_once).filter(|member| !is_needed(member));
+    let going = BTreeSet::from_iter(going.map(|member| member.ordinal));
     let is_held =
         group.blueprint.is_none() && (course.behind.is_some() || is_still_needed_by_pd(pass, group));
     let departure = |member: &Member| match member.ordinal {

@@ -74,7 +74,7 @@ fn will_not_join(pass: &Pass, member: &Member, plan: &mut Plan) -> bool {
 fn pd_member(pass: &Pass, group: &Group, member: &Member, plan: &mut Plan) -> bool {
     let (Some(id), Some(pd)) = (member.server.id, &pass.servers.pd) else { return true };
     let (component, remaining) = (group.component, pd.members.len() - 1);
-    if remaining == 0 {
+    if remaining == 0 && group.regular == 0 {
         return true;
     }
     let (dependable, needed) = (turn::dependable_pd_members(pass, group, member).count(), remaining / 2 + 1);

@@ -25,8 +25,9 @@ pub fn can_be_spared(pass: &Pass, group: &Group, member: &Member, plan: &mut Pla
         return false;
     }
     let Some(worker) = member.server.worker.filter(|worker| worker.is_bound()) else { return true };
-    let is_free =
-        |other: &Member| other.is_dependable() && other.server.worker.is_some_and(|it| !it.is_bound());
+    let is_free = |other: &Member| {
+        other.regular && other.is_dependable() && other.server.worker.is_some_and(|it| !it.is_bound())
+    };
     let has_heir = group.others(member).any(is_free);
     if !has_heir {
         let why = format!(
