@@ -63,7 +63,8 @@ fn with_clusters(manifest: &Value) -> String {
     let dm = items(&own["dm"]["clusters"]).iter().map(|it| ("DMCluster", it, dm_spec(1, 1)));
     let clusters = tidb.chain(dm).map(|(kind, named, spec)| {
         let namespace = named.get("namespace").unwrap_or(&manifest["metadata"]["namespace"]);
-        json!({"apiVersion": manifest["apiVersion"], "kind": kind, "metadata": {"name": named["name"], "namespace": namespace}, "spec": spec})
+        let metadata = json!({"name": named["name"], "namespace": namespace});
+        json!({"apiVersion": manifest["apiVersion"], "kind": kind, "metadata": metadata, "spec": spec})
     });
     let all = Vec::from_iter(clusters.chain([manifest.clone()]));
     let namespaces =

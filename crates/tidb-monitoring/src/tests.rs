@@ -33,7 +33,13 @@ fn the_fingerprint_of_a_monitor_stays_what_it_was_released_as() {
 
     let fingerprints = [json!({}), whole].map(|more| pod::fingerprint(&blueprint(more), 0).to_string());
 
-    assert_eq!(fingerprints, ["FP1", "FP2"]);
+    assert_eq!(
+        fingerprints,
+        [
+            "1.8b8bd3c2e2a4fc17.0000000000000000.0000000000000000",
+            "1.2990005957bb1b25.0000000000000000.0000000000000000"
+        ]
+    );
 }
 
 #[test]

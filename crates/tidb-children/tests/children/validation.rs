@@ -118,18 +118,18 @@ fn a_name_must_leave_room_for_those_made_from_it() {
 }
 
 #[test]
-fn delete_slots_are_refused_unless_empty() {
+fn delete_slots_must_be_a_list_of_ordinals() {
     let with_slots = |slots| {
         plain()
             .patched(json!({"metadata": {"annotations": {"tikv.tidb.pingcap.com/delete-slots": slots}}}))
             .refusal()
     };
 
-    assert_eq!(with_slots("[ ]"), "accepted");
-    assert!(with_slots("[1]").starts_with(
-        "metadata.annotations[tikv.tidb.pingcap.com/delete-slots]: removing chosen ordinals needs"
-    ));
-    assert!(with_slots("1").ends_with("must be a JSON list of ordinals"));
+    assert_eq!(["[ ]", "null", "[1, 3]"].map(with_slots), ["accepted"; 3]);
+    assert_eq!(
+        ["1", "[-1]", r#"["1"]"#].map(with_slots),
+        ["metadata.annotations[tikv.tidb.pingcap.com/delete-slots]: must be a JSON list of ordinals"; 3]
+    );
 }
 
 #[test]

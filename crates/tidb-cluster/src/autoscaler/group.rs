@@ -121,7 +121,13 @@ pub fn create(
     let owners = Vec::from_iter(
         (component == Component::TiDb && scaler.namespace() == Some(namespace)).then(|| scaler.id.as_owner()),
     );
-    let metadata = json!({"name": advised.name, "namespace": namespace, "labels": labels, "annotations": {SCALED_AT: format!("{now:.0}")}, "ownerReferences": owners});
+    let metadata = json!({
+        "name": advised.name,
+        "namespace": namespace,
+        "labels": labels,
+        "annotations": {SCALED_AT: format!("{now:.0}")},
+        "ownerReferences": owners,
+    });
     let target = ObjectRef::named::<TidbCluster>(Key::namespaced(namespace, &advised.name));
     let object = json!({"apiVersion": target.kind.api_version(), "kind": target.kind.name(), "metadata": metadata, "spec": spec});
     Ok(Write::Create { target, object })

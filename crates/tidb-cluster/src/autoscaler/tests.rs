@@ -23,7 +23,8 @@ fn yaml(text: &str) -> Value {
 }
 
 fn scaler(tikv: &str) -> Value {
-    json!({"metadata": {"name": "load", "namespace": "shop", "uid": "1", "finalizers": [FINALIZER]}, "spec": {"cluster": {"name": "db"}, "tikv": yaml(tikv)}})
+    let metadata = json!({"name": "load", "namespace": "shop", "uid": "1", "finalizers": [FINALIZER]});
+    json!({"metadata": metadata, "spec": {"cluster": {"name": "db"}, "tikv": yaml(tikv)}})
 }
 
 fn base() -> Value {
@@ -42,9 +43,15 @@ fn base() -> Value {
 }
 
 fn group(replicas: u32, seconds_ago: i64, status: Value) -> Value {
-    let labels = json!({"tidb.pingcap.com/auto-instance": "load", "tidb.pingcap.com/auto-component": "tikv", "tidb.pingcap.com/autoscaling-group": "g"});
+    let labels = json!({
+        "tidb.pingcap.com/auto-instance": "load",
+        "tidb.pingcap.com/auto-component": "tikv",
+        "tidb.pingcap.com/autoscaling-group": "g",
+    });
     let annotations = json!({SCALED_AT: NOW - SignedDuration::from_secs(seconds_ago)});
-    json!({"metadata": {"name": "auto-1", "namespace": "shop", "labels": labels, "annotations": annotations}, "spec": {"tikv": {"replicas": replicas}}, "status": {"tikv": status}})
+    let metadata =
+        json!({"name": "auto-1", "namespace": "shop", "labels": labels, "annotations": annotations});
+    json!({"metadata": metadata, "spec": {"tikv": {"replicas": replicas}}, "status": {"tikv": status}})
 }
 
 fn observed(groups: &[Value], replicas: u32) -> Observed {

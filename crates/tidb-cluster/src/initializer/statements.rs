@@ -23,7 +23,7 @@ impl Statement<'_> {
             ("ROLLBACK", line) => {
                 Err(format!("line {line} would undo nothing, as each statement commits by itself"))
             }
-            (verb, line) if TAILS.contains(&verb) => Err(format!(
+            (_, line) if is_tail(self.text) => Err(format!(
                 "line {line} seems to go on from the one before. For that, end the script with a semicolon"
             )),
             _ => Ok(self),
@@ -62,6 +62,22 @@ fn words(text: &str) -> impl Iterator<Item = String> {
         .map(str::to_ascii_uppercase)
 }
 
+fn is_tail(text: &str) -> bool {
+    let is_word = |word: &str, wanted| word.eq_ignore_ascii_case(wanted);
+    let mut parts = text.split(|c: char| c == '(' || c.is_whitespace()).filter(|part| !part.is_empty());
+    match (parts.next(), parts.next()) {
+        // Both are reserved, so this is a hint and names no database.
+        (Some(verb), Some(next)) if is_word(verb, "USE") => is_word(next, "INDEX") || is_word(next, "KEY"),
+        _ => words(text).next().is_some_and(|verb| TAILS.contains(&&*verb)),
+    }
+}
+
+/// A column of a `WHERE` may be called `insert_time`, so only a whole word counts.
+fn is_opener(text: &str) -> bool {
+    let first = text.split(char::is_whitespace).next().unwrap_or_default();
+    OPENERS.iter().any(|opener| opener.eq_ignore_ascii_case(first)) && !is_tail(text)
+}
+
 /// A run of code between semicolons and line breaks that are outside all quotes and brackets.
 struct Piece {
     span: Range<usize>,
@@ -75,8 +91,7 @@ pub fn split(script: &str) -> Result<Vec<Statement<'_>>, String> {
     let spans_lines = pieces.last().is_some_and(|last| last.has_semicolon);
     let mut whole = Vec::<Piece>::new();
     for piece in pieces {
-        let opens = words(&script[piece.span.clone()]).next().is_some_and(|word| OPENERS.contains(&&*word))
-            && script[piece.span.clone()].starts_with(char::is_alphabetic);
+        let opens = is_opener(&script[piece.span.clone()]);
         match whole.last_mut().filter(|last| spans_lines && !last.has_semicolon && !opens) {
             Some(last) => (last.span.end, last.has_semicolon) = (piece.span.end, piece.has_semicolon),
             None => whole.push(piece),
@@ -161,6 +176,9 @@ mod tests {
                 &["create database a", "use a", "create table t (a int)"],
             ),
             ("create table t (\n  a int\n)\ndrop table u", &["create table t (\n  a int\n)", "drop table u"]),
+            ("delete from t\nuse index (a) where a = 1;", &["delete from t\nuse index (a) where a = 1"]),
+            ("delete from t where\ncreate_time < 5;", &["delete from t where\ncreate_time < 5"]),
+            ("create database index_1\nuse index_1;", &["create database index_1", "use index_1"]),
             ("# it's; a remark\n/* and; \n another */ select 1--2;", &["select 1--2"]),
             (r#"select ';', "\";", 'it''s;', `a;\`;"#, &[r#"select ';', "\";", 'it''s;', `a;\`"#]),
             ("\u{feff}use a;\r\nselect 1;\r\n", &["use a", "select 1"]),
@@ -204,7 +222,10 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(10), failure_persistence: None, ..Default::default() })]
 
         #[test]
-        fn quoted_text_never_ends_a_statement(values in prop::collection::vec(r#"[a;\n'"`\\#/*() é-]{0,12}"#, 1..5), end in "(;|;\n|\n|\r\n)") {
+        fn quoted_text_never_ends_a_statement(
+            values in prop::collection::vec(r#"[a;\n'"`\\#/*() é-]{0,12}"#, 1..5),
+            end in "(;|;\n|\n|\r\n)",
+        ) {
             let quoted = values.iter().map(|value| value.replace('\\', r"\\").replace('\'', "''"));
             let statements = Vec::from_iter(quoted.map(|value| format!("select '{value}'")));
             let script = statements.join(&end) + &end;

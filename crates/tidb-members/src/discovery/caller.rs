@@ -18,7 +18,11 @@ pub enum BadRequest {
     Stranger { found: String, expected: String },
 }
 
-/// A PD member with an empty disk.
+pub fn peer_port(is_dm: bool) -> u16 {
+    if is_dm { 8291 } else { 2380 }
+}
+
+/// A PD member or a DM-master with an empty disk.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Caller {
     pub ordinal: u32,
@@ -41,12 +45,13 @@ impl Caller {
             _ => return Err(BadRequest::Encoding),
         };
         let Home { name, namespace } = home;
-        let (set, peers, port) = match is_dm {
-            true => (format!("{name}-dm-master"), format!("{name}-dm-master-peer"), ":8291"),
-            false => (format!("{name}-pd"), format!("{name}-pd-peer.{namespace}.svc"), ":2380"),
+        let port = format!(":{}", peer_port(is_dm));
+        let (set, peers) = match is_dm {
+            true => (format!("{name}-dm-master"), format!("{name}-dm-master-peer")),
+            false => (format!("{name}-pd"), format!("{name}-pd-peer.{namespace}.svc")),
         };
         let member = || {
-            let host = address.strip_suffix(port)?;
+            let host = address.strip_suffix(&port)?;
             let (pod, service) = host.split_once('.')?;
             let ordinal = pod.rsplit_once('-')?.1.parse().ok()?;
             let domain = service.strip_prefix(&peers)?;

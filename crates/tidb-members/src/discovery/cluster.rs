@@ -69,7 +69,7 @@ impl Cluster {
             .annotations
             .get(&Names::slots_annotation(component))
             .and_then(|text| Slots::parse(text));
-        slots.unwrap_or_default().ordinals(self.spec.pd.as_ref().map_or(1, |pd| pd.replicas.clamp(1, 1000)))
+        slots.unwrap_or_default().ordinals(self.spec.pd.as_ref().map_or(1, |pd| pd.replicas.min(1000)))
     }
 
     /// Everywhere that a DM-master may answer.

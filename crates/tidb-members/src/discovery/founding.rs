@@ -2,8 +2,8 @@
 //!
 //! Two rules see to that, and neither needs anything to outlive this process.
 //!
-//! - **Only the lowest member founds.** A lost answer, a late request, two callers at once or a restart of this service can only lead to the
-//!   same member being told the same thing again.
+//! - **Only the lowest member founds.** A lost answer, a late request, two callers at once or a restart of this service can
+//!   only lead to the same member being told the same thing again.
 //! - **It founds only when every disk is known to be empty.** A member with data never asks, so all the others must be asking just
 //!   now. Besides, status must have no cluster ID, and there must be no sign of a PD.
 
@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use windlass_tidb_children::Component;
 use windlass_tidb_client::Member;
 
-use super::caller::{Caller, is_address};
+use super::caller::{Caller, is_address, peer_port};
 use super::cluster::Cluster;
 use super::joining::Turn;
 
@@ -141,15 +141,8 @@ impl Founding {
         }
         let has_long_names = cluster.spec.across_k8s || !cluster.spec.cluster_domain.is_empty();
         let name = if has_long_names { &caller.host } else { &caller.pod };
-        Ok(Answer::Found {
-            name: name.clone(),
-            peer_url: format!(
-                "{}://{}:{}",
-                cluster.scheme(),
-                caller.host,
-                if caller.is_dm { 8291 } else { 2380 }
-            ),
-        })
+        let peer_url = format!("{}://{}:{}", cluster.scheme(), caller.host, peer_port(caller.is_dm));
+        Ok(Answer::Found { name: name.clone(), peer_url })
     }
 }
 

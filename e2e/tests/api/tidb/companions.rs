@@ -41,7 +41,8 @@ async fn made_by_upstream(admin: &Admin) -> Map<String, Value> {
         if let Some(map) = shape.get("configMap") {
             admin.create(Kind::ConfigMap, merged(child(&map["name"]), json!({"data": map["data"]}))).await;
         }
-        let claim = |name| json!({"metadata": {"name": name}, "spec": {"accessModes": ["ReadWriteOnce"], "resources": {"requests": storage}}});
+        let volume = json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": storage}});
+        let claim = |name| json!({"metadata": {"name": name}, "spec": volume});
         let spec = json!({
             "serviceName": shape["service"],
             "selector": {"matchLabels": labels},

@@ -181,7 +181,8 @@ async fn a_job_that_upstream_made_is_followed_and_one_that_has_completed_is_neve
         db.create(Kind::TidbInitializer, json!({"metadata": {"name": "first"}, "spec": spec})).await;
     let labels = json!({"app.kubernetes.io/managed-by": "tidb-operator", "app.kubernetes.io/component": "initializer"});
     let owner = json!({
-        "apiVersion": subject["apiVersion"], "kind": subject["kind"], "name": "first", "uid": subject["metadata"]["uid"], "controller": true,
+        "apiVersion": subject["apiVersion"], "kind": subject["kind"], "name": "first", "uid": subject["metadata"]["uid"],
+        "controller": true,
     });
     let pod = json!({"restartPolicy": "Never", "containers": [{"name": "mysql-client", "image": "tnir/mysqlclient"}]});
     let (job, phase) = ("db-tidb-initializer", |phase| move |it: &Value| it["status"]["phase"] == phase);

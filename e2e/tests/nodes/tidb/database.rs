@@ -68,7 +68,8 @@ impl<'a> Database<'a> {
 
     /// The servers' pods, by name.
     pub async fn pods(&self) -> BTreeMap<String, Pod> {
-        let servers = "app.kubernetes.io/managed-by=tidb-operator,app.kubernetes.io/component notin (discovery,dm-discovery,monitor,initializer)";
+        let servers = "app.kubernetes.io/managed-by=tidb-operator,\
+                       app.kubernetes.io/component notin (discovery,dm-discovery,monitor,initializer)";
         let pods = Api::<Pod>::namespaced(self.turn.client.clone(), TIDB_NAMESPACE);
         let pods = pods.list(&ListParams::default().labels(servers)).await.unwrap();
         pods.into_iter().map(|pod| (pod.name_any(), pod)).collect()

@@ -10,12 +10,14 @@ fn stopping_a_second_pd_of_three_loses_the_quorum() {
     assert!(scene.record().is_empty());
     scene.stop("db-pd-2");
 
-    assert_eq!(scene.record(), ["PD lost its quorum when db-pd-2 stopped"]);
+    assert_eq!(scene.record(), ["the quorum was lost when db-pd-2 stopped"]);
 }
 
 #[test]
 fn the_pd_leader_may_stop_only_once_its_transfer_is_over() {
-    for (wait, expected) in [(Duration::ZERO, &["db-pd-0 stopped while it led PD"][..]), (SECOND, &[])] {
+    for (wait, expected) in
+        [(Duration::ZERO, &["db-pd-0 stopped while it was the leader"][..]), (SECOND, &[])]
+    {
         let mut scene = Scene::new(3, 3);
 
         scene.ask_pd("POST /leader/transfer/db-pd-1");
@@ -32,7 +34,7 @@ fn removing_the_pd_leader_counts_as_stopping_it() {
 
     scene.ask_pd("DELETE /members/name/db-pd-0");
 
-    assert_eq!(scene.record(), ["db-pd-0 stopped while it led PD"]);
+    assert_eq!(scene.record(), ["db-pd-0 stopped while it was the leader"]);
 }
 
 #[test]
@@ -76,7 +78,7 @@ fn a_disk_may_go_only_after_its_store_is_buried_or_its_member_removed() {
     }
 
     let lost = ["db-pd-1", "db-tikv-3"]
-        .map(|host| format!("the data of {host} was deleted while PD still counted on it"));
+        .map(|host| format!("the data of {host} was deleted while the cluster still counted on it"));
     assert_eq!(scene.record(), lost);
 }
 
@@ -88,7 +90,7 @@ fn coming_back_on_an_empty_disk_shows_that_the_data_was_deleted() {
     let verdict = scene.try_start(&Launch { disk: "empty".into(), ..launch("db-tikv-1") });
 
     assert!(matches!(verdict, Err(Refusal::Fatal(cause)) if cause.starts_with("duplicated store address")));
-    assert_eq!(scene.record(), ["the data of db-tikv-1 was deleted while PD still counted on it"]);
+    assert_eq!(scene.record(), ["the data of db-tikv-1 was deleted while the cluster still counted on it"]);
 }
 
 #[test]
@@ -148,6 +150,6 @@ fn an_excuse_covers_one_fault_and_nothing_else() {
 
     assert_eq!(
         scene.record(),
-        ["db-tikv-0 stopped while it led 20 regions", "PD lost its quorum when db-pd-1 stopped"]
+        ["db-tikv-0 stopped while it led 20 regions", "the quorum was lost when db-pd-1 stopped"]
     );
 }

@@ -81,7 +81,7 @@ fn any_sign_of_a_cluster_stops_a_founding() {
         ("spec: {pd: {replicas: 3}, cluster: {name: main}}", Nothing, Wait::ReferencedPdDown),
         (THREE, hangs(), Wait::Unclear("no answer".into())),
         (THREE, Members(vec![member(0)]), Wait::NobodyToJoin),
-        ("spec: {pd: {replicas: 0}}", Nothing, Wait::ForMember(0)),
+        ("spec: {pd: {replicas: 0}}", Nothing, Wait::ForFounder),
         ("spec: {}", Nothing, Wait::NoLocalPd),
     ] {
         assert_eq!(Service::with_others_asking(yaml).ask(0, sighting), Err(wait), "{yaml}");

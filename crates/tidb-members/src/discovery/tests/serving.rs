@@ -119,7 +119,7 @@ async fn a_cluster_starts_though_its_object_is_written_between_the_calls() {
 
     assert_eq!(
         bench.ask(1).await,
-        (500, "db-pd-1 must wait: waiting for member 0 to found the cluster".into())
+        (500, "db-pd-1 must wait: waiting for the lowest member to found the cluster".into())
     );
     bench.world.lock().cluster.as_mut().unwrap()["metadata"]["resourceVersion"] = "2".into();
     assert_eq!(bench.ask(0).await, (200, format!("--initial-cluster=db-pd-0=http://{}:2380", host(0))));
@@ -204,7 +204,8 @@ async fn verify_and_dm_have_their_routes() {
         get(&bench.discovery, &format!("/verify/{}", encoded("db-pd:2379"))).await,
         (200, "db-pd:2379".into())
     );
-    assert_eq!(get(&bench.discovery, &dm).await, (500, "this service does not serve DMClusters".into()));
+    let (status, reason) = get(&bench.discovery, &dm).await;
+    assert!(status == 500 && reason.contains("expected db-dm-master-N.db-dm-master-peer"), "{reason}");
 }
 
 #[tokio::test]
