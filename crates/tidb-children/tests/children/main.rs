@@ -1,6 +1,7 @@
 //! The crate through its interface: specs in, objects and writes out.
 #![allow(clippy::unwrap_used)]
 
+mod companions;
 mod config;
 mod config_maps;
 mod discovery;

@@ -82,8 +82,11 @@ pub struct Pass {
 
 impl Children {
     pub fn reconcile(&mut self, manifest: &Manifest) -> Pass {
-        let cluster = manifest.cluster();
-        let (wanted, names) = (Wanted::new(&cluster).unwrap(), Names::of(&cluster));
+        self.reconcile_as(Names::of(&manifest.cluster()))
+    }
+
+    pub fn reconcile_as(&mut self, names: Names) -> Pass {
+        let wanted = Wanted::of(names).unwrap();
         let mut pass = Pass::default();
         let discovery = DiscoveryObjects {
             deployment: self.views("Deployment", "discovery").pop(),
@@ -167,8 +170,9 @@ impl Children {
 
     /// The start script as the shell gets it, from the ConfigMap or from the container's command.
     pub fn script(&self, set: &str) -> String {
-        let inline =
-            || expand(self.container(set, set.rsplit('-').next().unwrap())["command"][2].as_str().unwrap());
+        let containers = self.template(set)["spec"]["containers"].as_array().unwrap();
+        let main = containers.iter().find(|it| set.ends_with(it["name"].as_str().unwrap())).unwrap();
+        let inline = || expand(main["command"][2].as_str().unwrap());
         self.file(set, "startup-script").map_or_else(inline, Into::into)
     }
 

@@ -1,3 +1,4 @@
+#!/bin/sh
 set -eu
 sed -e "s/[$](SHARD)/$SHARD/g" \
   -e "s/[$](NAMESPACE)/$NAMESPACE/g; s/[$]NAMESPACE/$NAMESPACE/g" \
