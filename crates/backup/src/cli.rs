@@ -1,7 +1,7 @@
 //! The program: its flags, upstream's, and its wiring.
 
 use windlass_runtime::{Lock, Program, Runtime, UpstreamFlags, Verdict};
-use windlass_tidb_manager::{Installation, RENAMED_FLAGS, Route};
+use windlass_tidb_manager::{Installation, Route};
 
 use crate::{Settings, backup, caches::Caches, compaction, restore, schedule};
 
@@ -27,32 +27,7 @@ impl Program for Cli {
     ];
     const CONTROLLERS: &[&str] = &[backup::NAME, restore::NAME, compaction::NAME, schedule::NAME];
     const MAX_THREADS: usize = 1;
-    const UPSTREAM_FLAGS: UpstreamFlags = UpstreamFlags {
-        subcommand: None,
-        renamed: RENAMED_FLAGS,
-        ignored: &[
-            "dm-master-failover-period",
-            "dm-worker-failover-period",
-            "leader-resource-lock",
-            "pd-failover-period",
-            "pod-hard-recovery-period",
-            "resync-duration",
-            "tidb-backup-manager-image",
-            "tidb-discovery-image",
-            "tidb-failover-period",
-            "tiflash-failover-period",
-            "tikv-failover-period",
-        ],
-        ignored_switches: &[
-            "auto-failover",
-            "cluster-permission-node",
-            "cluster-permission-pv",
-            "cluster-permission-sc",
-            "detect-node-failure",
-            "pod-webhook-enabled",
-            "test-mode",
-        ],
-    };
+    const UPSTREAM_FLAGS: UpstreamFlags = windlass_tidb_manager::UPSTREAM_FLAGS;
 
     fn upstream_locks(&self) -> Vec<Lock> {
         self.installation.locks()

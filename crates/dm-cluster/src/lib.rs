@@ -2,7 +2,6 @@
 
 use windlass_api::tidb::DmCluster;
 use windlass_runtime::{Lock, Program, Runtime, UpstreamFlags, Verdict};
-use windlass_tidb_manager::RENAMED_FLAGS;
 use windlass_tidb_members::{ADVANCED_SETS, ClusterKind, DmSettings, Flags};
 
 #[derive(clap::Args)]
@@ -20,20 +19,7 @@ impl Program for Cli {
     const CRDS: &[&str] = &[include_str!("../../../charts/crds/pingcap.com_dmclusters.yaml")];
     const FEATURE_GATES: &[(&str, bool)] = &[(ADVANCED_SETS, false)];
     const MAX_THREADS: usize = 1;
-    const UPSTREAM_FLAGS: UpstreamFlags = UpstreamFlags {
-        subcommand: None,
-        renamed: RENAMED_FLAGS,
-        ignored: &[
-            "leader-resource-lock",
-            "pd-failover-period",
-            "pod-hard-recovery-period",
-            "tidb-backup-manager-image",
-            "tidb-failover-period",
-            "tiflash-failover-period",
-            "tikv-failover-period",
-        ],
-        ignored_switches: &["detect-node-failure", "pod-webhook-enabled", "test-mode"],
-    };
+    const UPSTREAM_FLAGS: UpstreamFlags = windlass_tidb_manager::UPSTREAM_FLAGS;
 
     fn upstream_locks(&self) -> Vec<Lock> {
         self.members.installation.locks()

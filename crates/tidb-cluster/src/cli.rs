@@ -3,7 +3,6 @@
 use clap::{ArgMatches, Command, CommandFactory, FromArgMatches};
 use windlass_api::tidb::TidbCluster;
 use windlass_runtime::{Lock, Program, Runtime, UpstreamFlags, Verdict};
-use windlass_tidb_manager::RENAMED_FLAGS;
 use windlass_tidb_members::{ADVANCED_SETS, ClusterKind, Flags, TidbSettings};
 
 use crate::{autoscaler, initializer, periodicity};
@@ -37,17 +36,7 @@ impl Program for Cli {
     ];
     /// A pass is many small exchanges, and handing each between threads costs more than it gains.
     const MAX_THREADS: usize = 1;
-    const UPSTREAM_FLAGS: UpstreamFlags = UpstreamFlags {
-        subcommand: None,
-        renamed: RENAMED_FLAGS,
-        ignored: &[
-            "dm-master-failover-period",
-            "dm-worker-failover-period",
-            "leader-resource-lock",
-            "tidb-backup-manager-image",
-        ],
-        ignored_switches: &["test-mode"],
-    };
+    const UPSTREAM_FLAGS: UpstreamFlags = windlass_tidb_manager::UPSTREAM_FLAGS;
 
     fn upstream_locks(&self) -> Vec<Lock> {
         self.members.installation.locks()

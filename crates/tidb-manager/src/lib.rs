@@ -1,18 +1,43 @@
 //! What the programs that replace tidb-controller-manager have in common: its lock, its scope, its flags, and
 //! the way to a cluster's servers.
 
-use windlass_runtime::{ApiError, Key, Lock, LockKind, Reader, Secret, Timings};
+use windlass_runtime::{ApiError, Key, Lock, LockKind, Reader, Secret, Timings, UpstreamFlags};
 use windlass_tidb_client::{Connector, Http, Identity, Url, parse_proxy};
 
-/// Upstream's names for flags that every program has.
-pub const RENAMED_FLAGS: &[(&str, &str)] = &[
-    ("features", "feature-gates"),
-    ("kube-client-qps", "kube-api-qps"),
-    ("kube-client-burst", "kube-api-burst"),
-    ("leader-lease-duration", "leader-elect-lease-duration"),
-    ("leader-renew-deadline", "leader-elect-renew-deadline"),
-    ("leader-retry-period", "leader-elect-retry-period"),
-];
+/// Each program takes upstream's whole command line, and ignores what only the others act on.
+pub const UPSTREAM_FLAGS: UpstreamFlags = UpstreamFlags {
+    subcommand: None,
+    renamed: &[
+        ("features", "feature-gates"),
+        ("kube-client-qps", "kube-api-qps"),
+        ("kube-client-burst", "kube-api-burst"),
+        ("leader-lease-duration", "leader-elect-lease-duration"),
+        ("leader-renew-deadline", "leader-elect-renew-deadline"),
+        ("leader-retry-period", "leader-elect-retry-period"),
+    ],
+    ignored: &[
+        "dm-master-failover-period",
+        "dm-worker-failover-period",
+        "leader-resource-lock",
+        "pd-failover-period",
+        "pod-hard-recovery-period",
+        "resync-duration",
+        "tidb-backup-manager-image",
+        "tidb-discovery-image",
+        "tidb-failover-period",
+        "tiflash-failover-period",
+        "tikv-failover-period",
+    ],
+    ignored_switches: &[
+        "auto-failover",
+        "cluster-permission-node",
+        "cluster-permission-pv",
+        "cluster-permission-sc",
+        "detect-node-failure",
+        "pod-webhook-enabled",
+        "test-mode",
+    ],
+};
 
 // Where upstream's manager was installed, and what it served.
 #[derive(clap::Args)]

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use windlass_api::tidb::{TidbDashboard, TidbNgMonitoring};
 use windlass_runtime::{Lock, Program, Runtime, UpstreamFlags, Verdict, parse_period};
-use windlass_tidb_manager::{Installation, RENAMED_FLAGS, Route};
+use windlass_tidb_manager::{Installation, Route};
 use windlass_tidb_members::ADVANCED_SETS;
 
 use crate::{
@@ -38,30 +38,7 @@ impl Program for Cli {
     const CONTROLLERS: &[&str] = &[monitor::NAME, TidbNgMonitoring::CONTROLLER, TidbDashboard::CONTROLLER];
     const FEATURE_GATES: &[(&str, bool)] = &[(ADVANCED_SETS, false)];
     const MAX_THREADS: usize = 1;
-    const UPSTREAM_FLAGS: UpstreamFlags = UpstreamFlags {
-        subcommand: None,
-        renamed: RENAMED_FLAGS,
-        ignored: &[
-            "dm-master-failover-period",
-            "dm-worker-failover-period",
-            "leader-resource-lock",
-            "pd-failover-period",
-            "pod-hard-recovery-period",
-            "tidb-backup-manager-image",
-            "tidb-discovery-image",
-            "tidb-failover-period",
-            "tiflash-failover-period",
-            "tikv-failover-period",
-        ],
-        ignored_switches: &[
-            "auto-failover",
-            "cluster-permission-node",
-            "cluster-permission-sc",
-            "detect-node-failure",
-            "pod-webhook-enabled",
-            "test-mode",
-        ],
-    };
+    const UPSTREAM_FLAGS: UpstreamFlags = windlass_tidb_manager::UPSTREAM_FLAGS;
 
     fn upstream_locks(&self) -> Vec<Lock> {
         self.installation.locks()

@@ -5,8 +5,9 @@ use super::*;
 const UPSTREAM: UpstreamFlags = UpstreamFlags {
     subcommand: Some("start"),
     renamed: &[("metrics-listen-address", "metrics-addr")],
-    ignored: &["templates"],
-    ignored_switches: &[],
+    // The program has two of these itself, so it does not ignore them.
+    ignored: &["templates", "workers"],
+    ignored_switches: &["dry-run"],
 };
 
 fn try_parse(line: &str) -> Result<(Flags, Vec<&'static str>), clap::Error> {

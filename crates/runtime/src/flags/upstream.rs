@@ -17,6 +17,15 @@ const KLOG_OPTIONS: &[&str] = &[
 const KLOG_SWITCHES: &[&str] =
     &["add_dir_header", "alsologtostderr", "logtostderr", "one_output", "skip_headers", "skip_log_headers"];
 
+/// Sets the IDs of ignored flags apart from those of the program's own.
+const IGNORED: &str = "ignored ";
+
+fn find<'c>(command: &'c Command, name: &str) -> Option<&'c Arg> {
+    command.get_arguments().find(|arg| {
+        arg.get_long() == Some(name) || arg.get_all_aliases().is_some_and(|all| all.contains(&name))
+    })
+}
+
 /// How upstream's command line maps to ours. Names have no dashes in front.
 #[derive(Clone, Copy, Debug)]
 pub struct UpstreamFlags {
@@ -24,7 +33,7 @@ pub struct UpstreamFlags {
     pub subcommand: Option<&'static str>,
     /// Upstream's name, and the flag of ours that it means.
     pub renamed: &'static [(&'static str, &'static str)],
-    /// Flags that take a value and have no meaning here. They draw a warning.
+    /// Flags that take a value. Each only draws a warning, unless the program has a flag of that name.
     pub ignored: &'static [&'static str],
     /// The same, for those that need no value.
     pub ignored_switches: &'static [&'static str],
@@ -47,9 +56,13 @@ impl UpstreamFlags {
         command: Command,
         args: impl IntoIterator<Item = OsString>,
     ) -> Result<ArgMatches, clap::Error> {
+        let ignored = |name| {
+            find(&command, name).is_none().then(|| Arg::new(format!("{IGNORED}{name}")).long(name).hide(true))
+        };
+        let switches = self.switches().filter_map(ignored).map(|arg| arg.action(ArgAction::SetTrue));
+        let ignored = Vec::from_iter(self.options().filter_map(ignored).chain(switches));
         let command = command
-            .args(self.options().map(|name| Arg::new(name).long(name).hide(true)))
-            .args(self.switches().map(|name| Arg::new(name).long(name).hide(true).action(ArgAction::SetTrue)))
+            .args(ignored)
             .args_override_self(true)
             .mut_args(|arg| self.in_go_style(arg))
             .mut_subcommands(|subcommand| subcommand.mut_args(|arg| self.in_go_style(arg)));
@@ -59,8 +72,10 @@ impl UpstreamFlags {
 
     /// The flags on the command line that did nothing.
     pub(crate) fn ignored_in(&self, matches: &ArgMatches) -> Vec<&'static str> {
-        let given = |name: &&str| matches.value_source(name) == Some(ValueSource::CommandLine);
-        self.options().chain(self.switches()).filter(given).collect()
+        let given =
+            matches.ids().filter(|id| matches.value_source(id.as_str()) == Some(ValueSource::CommandLine));
+        let given = Vec::from_iter(given.filter_map(|id| id.as_str().strip_prefix(IGNORED)));
+        self.options().chain(self.switches()).filter(|name| given.contains(name)).collect()
     }
 
     /// Adds upstream's names, and lets every switch take `=true` or `=false`.
@@ -83,25 +98,19 @@ impl UpstreamFlags {
 
     /// Drops upstream's subcommand and doubles the dash of single-dash long flags, but leaves values alone.
     fn normalise(&self, command: &Command, args: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
-        let find = |name: &str| {
-            let has_name = |arg: &&Arg| {
-                arg.get_long() == Some(name) || arg.get_all_aliases().is_some_and(|all| all.contains(&name))
-            };
-            command.get_arguments().find(has_name)
-        };
         let mut args = args.into_iter();
         let mut normal = Vec::from_iter(args.next());
         while let Some(word) = args.next() {
             let text = word.to_string_lossy();
             let Some(flag) = text.strip_prefix("--").or_else(|| text.strip_prefix('-')) else {
                 match self.subcommand == Some(&*text) {
-                    true => normal.extend(find(&text).map(|_| format!("--{text}").into())),
+                    true => normal.extend(find(command, &text).map(|_| format!("--{text}").into())),
                     false => normal.push(word.clone()),
                 }
                 continue;
             };
             let (name, has_value) = flag.split_once('=').map_or((flag, false), |(name, _)| (name, true));
-            let arg = find(name);
+            let arg = find(command, name);
             let is_long = arg.is_some() || ["help", "version"].contains(&name);
             let mut spelled = OsString::from(if is_long && !text.starts_with("--") { "-" } else { "" });
             spelled.push(&word);
