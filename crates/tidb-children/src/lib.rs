@@ -49,6 +49,7 @@ pub use overlay::{lift_overlay, switch_gc_off};
 pub use script::verbatim;
 pub use service::{WantedService, port};
 pub use slots::{Ordinals, Slots, end_of};
+pub use unsupported::as_warnings;
 pub use wanted::Wanted;
 
 /// The annotation of a StatefulSet that holds its [`Fingerprint`].

@@ -28,6 +28,14 @@ impl Found {
     }
 }
 
+/// For where the fields stand under no heading. One that has its own cause keeps it.
+pub fn as_warnings(fields: Vec<String>) -> Vec<String> {
+    fields
+        .into_iter()
+        .map(|field| if field.contains(": ") { field } else { field + ": has no effect" })
+        .collect()
+}
+
 pub(crate) fn fields(names: Names) -> Vec<String> {
     let spec = names.spec();
     let mut fields: Vec<_> = of_cluster(names).0.iter().map(|field| format!("spec.{field}")).collect();

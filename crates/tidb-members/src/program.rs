@@ -4,7 +4,7 @@ use std::{marker::PhantomData, path::Path, process::ExitCode};
 
 use windlass_api::tidb::{DmCluster, TidbCluster};
 use windlass_runtime::{Kind, Program, Runtime, Verdict};
-use windlass_tidb_children::{Component, Names};
+use windlass_tidb_children::{Component, Names, as_warnings};
 use windlass_tidb_client::Connector;
 use windlass_tidb_manager::{Installation, Route};
 
@@ -108,7 +108,7 @@ pub fn check(manifest: &serde_json::Value) -> Verdict {
                 Names::slots_annotation(*component)
             )
         }));
-        Ok(idle)
+        Ok(as_warnings(idle))
     })
 }
 

@@ -10,8 +10,8 @@ use windlass_runtime::{
     View, Wait, Write,
 };
 use windlass_tidb_children::{
-    Family, Invalid, Live, LiveSet, Member, Owner, Served, Wanted, config_map_in_use, is_config_map_of,
-    is_on, require, view as rendered,
+    Family, Invalid, Live, LiveSet, Member, Owner, Served, Wanted, as_warnings, config_map_in_use,
+    is_config_map_of, is_on, require, view as rendered,
 };
 use windlass_tidb_members::{plan::Edit, view::Strategy};
 
@@ -117,7 +117,7 @@ fn validate<O: Observer>(subject: &O) -> Result<Vec<String>, Invalid> {
 
 pub fn check<O: Observer>(manifest: &serde_json::Value) -> Verdict {
     Verdict::on::<Subject<O>>(manifest, |subject| {
-        validate(&subject.view.0).map_err(|invalid| invalid.to_string())
+        validate(&subject.view.0).map(as_warnings).map_err(|invalid| invalid.to_string())
     })
 }
 
@@ -316,7 +316,7 @@ impl<O: Observer> Controller for Keeper<O> {
         let observed = self.observe(subject.clone()).await?;
         let workloads = observed.scene.iter().map(|scene| &scene.workload);
         let forecast = workload::forecast(&self.plan(&observed, Timestamp::now()), &subject.id, workloads);
-        Ok(Forecast { warnings: validate(&subject.view.0).unwrap_or_default(), ..forecast })
+        Ok(Forecast { warnings: as_warnings(validate(&subject.view.0).unwrap_or_default()), ..forecast })
     }
 
     async fn call(&self, call: &Infallible) -> Result<(), ApiError> {

@@ -6,7 +6,7 @@ use k8s_openapi::api::{apps::v1::StatefulSet, core::v1::PersistentVolumeClaim};
 use windlass_runtime::{
     Action, Event, Forecast, Key, Object, ObjectRef, Patch, Plan, Timestamp, Wait, Write,
 };
-use windlass_tidb_children::{FINGERPRINT, Fingerprint, Invalid, given};
+use windlass_tidb_children::{FINGERPRINT, Fingerprint, Invalid, as_warnings, given};
 use windlass_tidb_members::{
     ADVANCED_SETS,
     plan::create_set,
@@ -109,7 +109,7 @@ pub fn conclude<C>(
 ) {
     // A subject at rest causes no write, so this is said along with a change.
     if !idle_fields.is_empty() && plan.writes().any(|write| write.target().kind.name() == "StatefulSet") {
-        plan.event(Event::warning("WithoutEffect", idle_fields.join("; ")));
+        plan.event(Event::warning("WithoutEffect", as_warnings(idle_fields).join("; ")));
     }
     if let Err(wait) = outcome {
         if wait.reason == INVALID {

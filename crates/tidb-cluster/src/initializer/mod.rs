@@ -65,7 +65,8 @@ pub fn start(runtime: &Runtime, image: String) -> anyhow::Result<()> {
 pub fn check(manifest: &serde_json::Value) -> Verdict {
     Verdict::on::<Initializer>(manifest, |subject| {
         validate(&subject).map_err(|invalid| invalid.to_string())?;
-        Ok(Vec::from_iter(given(&subject.spec.image).map(|_| "spec.image".into())))
+        let warning = "spec.image: has no effect, as the Job runs the controller's image";
+        Ok(Vec::from_iter(given(&subject.spec.image).map(|_| warning.into())))
     })
 }
 

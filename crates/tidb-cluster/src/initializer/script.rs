@@ -143,6 +143,9 @@ impl Script {
 
         for (user, password) in &passwords {
             let who = account(user, if user == "root" { ANY_HOST } else { &self.permit_host });
+            if password.is_empty() {
+                eprintln!("User {user} gets no password, as its first line in the Secret is empty.");
+            }
             // Only the hash is sent, so the password is in no statement and no log.
             let identified = format!(
                 "{who} IDENTIFIED WITH mysql_native_password AS '{}'",

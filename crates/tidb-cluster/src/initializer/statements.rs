@@ -110,6 +110,13 @@ fn pieces(script: &str) -> Result<Vec<Piece>, String> {
         let rest = &script[at..];
         let (length, is_code) = token(rest)
             .ok_or_else(|| format!("the quote or comment that opens in line {line} never closes"))?;
+        // The server would not end a remark there, and so would skip what follows.
+        let is_bare = |(at, _): (usize, _)| !rest[at + 1..].starts_with('\n');
+        if !is_code && rest[..length].match_indices('\r').any(is_bare) {
+            return Err(format!(
+                "line {line} ends with a carriage return alone. Save the script with LF or CRLF"
+            ));
+        }
         match (first, pieces.last_mut()) {
             (';', last) => {
                 last.into_iter().for_each(|last| last.has_semicolon = true);
@@ -195,6 +202,14 @@ mod tests {
             split("use a;\nselect 'b;\n").unwrap_err(),
             "the quote or comment that opens in line 2 never closes"
         );
+    }
+
+    #[test]
+    fn a_carriage_return_alone_is_refused_outside_quotes() {
+        for script in ["-- first\ruse a;\r", "use a\rselect 1"] {
+            assert!(split(script).unwrap_err().starts_with("line 1 ends with a carriage return"), "{script}");
+        }
+        assert_eq!(texts("-- first\r\nselect '\r'"), ["select '\r'"]);
     }
 
     #[test]

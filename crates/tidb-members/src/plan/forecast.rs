@@ -1,7 +1,7 @@
 //! The whole of what a spec will do to a running cluster, from the functions that plan each pass.
 
 use windlass_runtime::{Action, Forecast, Key, ObjectRef, Timestamp};
-use windlass_tidb_children::{Component, Ordinals};
+use windlass_tidb_children::{Component, Ordinals, as_warnings};
 
 use super::{
     Plan,
@@ -39,7 +39,7 @@ pub fn forecast(observed: &Observed, settings: &Settings, now: Timestamp) -> For
     let mut forecast = Forecast::of(&plan(observed, settings, now), &observed.cluster.id);
     forecast.effects.retain(|effect| !matches!(effect.action, Action::Remove | Action::DeleteVolume));
     forecast.waiting = forecast.waiting.filter(|wait| LASTING.contains(&&*wait.reason));
-    forecast.warnings = status::fields_without_effect(pass);
+    forecast.warnings = as_warnings(status::fields_without_effect(pass));
     if !pass.manages() {
         forecast.caveats.push("It is neither scaled nor updated while spec.paused is true".into());
     }

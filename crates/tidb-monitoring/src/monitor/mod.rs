@@ -21,7 +21,7 @@ use windlass_runtime::{
     ApiError, Controller, Forecast, Key, Labels, Object, Plan, Runtime, Sketch, Timestamp, Verdict, View,
     outside,
 };
-use windlass_tidb_children::{Family, Owner};
+use windlass_tidb_children::{Family, Owner, as_warnings};
 use windlass_tidb_client::{Connector, Pd};
 use windlass_tidb_manager::reach;
 
@@ -100,7 +100,7 @@ impl Blueprint {
 pub fn check(manifest: &serde_json::Value) -> Verdict {
     Verdict::on::<Monitor>(manifest, |monitor| {
         validate::validate(&monitor)
-            .map(|()| validate::without_effect(&monitor))
+            .map(|()| as_warnings(validate::without_effect(&monitor)))
             .map_err(|invalid| invalid.to_string())
     })
 }
@@ -168,7 +168,7 @@ impl Controller for Monitors {
                     .into(),
             );
         }
-        Ok(Forecast { warnings: validate::without_effect(&monitor), ..forecast })
+        Ok(Forecast { warnings: as_warnings(validate::without_effect(&monitor)), ..forecast })
     }
 
     /// The monitor works without it, so a failure is only logged, and tried again at the next poll.

@@ -227,10 +227,9 @@ pub fn without_effect(monitor: &Object<Monitor>) -> Vec<String> {
     }
     if let Some(tls) = spec.thanos.as_ref().and_then(|thanos| thanos.grpc_server_tls_config.clone()) {
         let rest = MonitorTls { ca_file: None, cert_file: None, key_file: None, ..tls };
-        fields.extend(
-            (rest != MonitorTls::default())
-                .then(|| "spec.thanos.grpcServerTlsConfig: all but caFile, certFile and keyFile".into()),
-        );
+        fields.extend((rest != MonitorTls::default()).then(|| {
+            "spec.thanos.grpcServerTlsConfig: only caFile, certFile and keyFile have an effect".into()
+        }));
     }
     for (index, own) in spec.prometheus.remote_write.iter().enumerate() {
         let idle = [

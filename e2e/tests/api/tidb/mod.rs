@@ -18,6 +18,7 @@ mod forecast;
 mod initializer;
 mod kills;
 mod monitors;
+mod periodicity;
 mod rest;
 mod restores;
 mod scaling;
