@@ -43,7 +43,8 @@ fn check<K: Resource<DynamicType = ()> + Serialize + DeserializeOwned>(crds: &Pa
     let crd: Value =
         serde_saphyr::from_str(&text).with_context(|| format!("cannot parse {}", path.display()))?;
     let schema = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"];
-    let sent = json!({ "spec": filled(&schema["spec"])?, "status": filled(&schema["status"])? });
+    let (spec, status) = (filled(&schema["spec"])?, filled(&schema["status"])?);
+    let sent = json!({ "metadata": { "name": "whole" }, "spec": spec, "status": status });
 
     let decoded: K =
         serde_json::from_value(sent.clone()).with_context(|| format!("cannot decode a {kind}"))?;
